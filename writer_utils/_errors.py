@@ -1,0 +1,26 @@
+"""The project's exception and warning, and help with their wording."""
+
+import sys
+import warnings
+
+_PACKAGES = ("writers", "writer_utils")
+
+
+class Error(ValueError):
+    """A model, file or value that cannot be used. The message names the cause and the fix."""
+
+
+class MetadataWarning(UserWarning):
+    """The metadata is written, but it does not match the model. The message names the fix."""
+
+
+def warn(message: str) -> None:
+    """Issues a `MetadataWarning` that points at the first caller outside this project."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] in _PACKAGES:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, MetadataWarning, stacklevel=level)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"

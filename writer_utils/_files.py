@@ -1,0 +1,66 @@
+"""Loading files, and saving them so that a failure leaves the old one."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, Any, Literal, overload
+
+from writer_utils._source import Buffer, StrPath
+
+
+@overload
+def load_file(file_path: StrPath, mode: Literal["rb"] = "rb") -> bytes: ...
+@overload
+def load_file(file_path: StrPath, mode: str) -> str | bytes: ...
+def load_file(file_path: StrPath, mode: str = "rb") -> str | bytes:
+    """Returns a file's content: bytes, or UTF-8 text when `mode` is a text mode."""
+    with _open(file_path, mode) as file:
+        content: str | bytes = file.read()
+    return content
+
+
+def save_file(file_bytes: Buffer | str, save_to_path: StrPath, mode: str = "wb") -> None:
+    """Saves bytes, or UTF-8 text when `mode` is a text mode.
+
+    In a "w" mode, a failure leaves whatever was at the path before.
+    """
+    with (replacing if "w" in mode else _open)(save_to_path, mode) as file:
+        file.write(file_bytes)
+
+
+@contextmanager
+def replacing(path: StrPath, mode: str = "wb") -> Iterator[IO[Any]]:
+    """Yields a file that takes the place of `path` only if the block succeeds."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        # A device or a pipe cannot be renamed over; a folder raises here.
+        with _open(path, mode) as file:
+            yield file
+        return
+
+    target = os.path.realpath(os.fsdecode(path))
+    is_overwrite = os.path.exists(target)
+    if is_overwrite and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(path))
+    temporary = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
+    try:
+        with _open(temporary, mode.replace("w", "x")) as file:
+            if is_overwrite:
+                os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
+            yield file
+            if is_overwrite:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(temporary, target)
+    except OSError as error:
+        if error.errno and error.filename in (None, temporary):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
+    finally:
+        with suppress(OSError):
+            os.unlink(temporary)
+
+
+def _open(path: StrPath, mode: str) -> IO[Any]:
+    return open(path, mode, encoding=None if "b" in mode else "utf-8")

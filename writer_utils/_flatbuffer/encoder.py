@@ -1,0 +1,139 @@
+"""From plain values to a FlatBuffer."""
+
+import struct
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import flatbuffers
+from flatbuffers import number_types
+
+from writer_utils._errors import Error
+from writer_utils._flatbuffer.reader import Table, Tables
+from writer_utils._flatbuffer.schema import Field, Schema, TableType
+
+_FLAGS = {
+    "<?": number_types.BoolFlags,
+    "<b": number_types.Int8Flags,
+    "<B": number_types.Uint8Flags,
+    "<i": number_types.Int32Flags,
+    "<I": number_types.Uint32Flags,
+    "<q": number_types.Int64Flags,
+    "<Q": number_types.Uint64Flags,
+    "<f": number_types.Float32Flags,
+}
+
+
+class Reference(NamedTuple):
+    """A table or vector that exists already, at this position in its source."""
+
+    position: int
+
+
+def encode(schema: Schema, root: Mapping[str, Any], *, tail_start: int = 0) -> bytes:
+    """Encodes values in the form that `decode` gives, or raises `Error` naming the bad one.
+
+    A `Reference`, `Table` or `Tables` is pointed to rather than copied. The result is then
+    valid once its source, from `tail_start` on, is appended to it.
+    """
+    encoder = _Encoder(tail_start)
+    encoder.builder.Finish(encoder.table(schema.root, root, ""), schema.identifier)
+    return bytes(encoder.builder.Output())
+
+
+class _Encoder:
+    def __init__(self, tail_start: int) -> None:
+        self.builder = flatbuffers.Builder()
+        self._tail_start = tail_start
+
+    def table(self, table_type: TableType, values: Any, path: str) -> int:
+        if not isinstance(values, Mapping):
+            raise _invalid(path, values, "an object")
+        for name in values:
+            if name not in table_type.fields:
+                raise Error(
+                    f"{table_type.name} has no field {name!r} (at {path or 'the top level'}). "
+                    f"Its fields are: {', '.join(table_type.fields) or 'none'}."
+                )
+        slots = []
+        for slot, field in enumerate(table_type.fields.values()):
+            value = values.get(field.name)
+            place = f"{path}.{field.name}".lstrip(".")
+            if value is None:
+                continue
+            if field.scalar and not field.is_vector:
+                slots.append((slot, field, _number(field, value, place)))
+            elif field.union:
+                member = _union_member(field.union, values.get(f"{field.name}_type"), place)
+                slots.append((slot, field, self.table(member, value, place)))
+            else:
+                slots.append((slot, field, self._child(field, value, place, field.is_vector)))
+
+        self.builder.StartObject(len(table_type.fields))
+        for slot, field, value in slots:
+            if field.scalar and not field.is_vector:
+                self.builder.PrependSlot(_FLAGS[field.scalar.format], slot, value, field.default)
+            else:
+                self.builder.PrependUOffsetTRelativeSlot(slot, value, None)
+        return int(self.builder.EndObject())
+
+    def _child(self, field: Field, value: Any, path: str, is_vector: bool) -> int:
+        if isinstance(value, Reference | Table | Tables):
+            # A builder counts back from its end, so what follows it has negative offsets.
+            return self._tail_start - value.position
+        if is_vector:
+            return self._vector(field, value, path)
+        if field.table:
+            return self.table(field.table, value, path)
+        if not isinstance(value, str):
+            raise _invalid(path, value, "a string")
+        try:
+            return int(self.builder.CreateString(value, errors="surrogateescape"))
+        except UnicodeEncodeError:
+            raise _invalid(path, value, "valid Unicode text") from None
+
+    def _vector(self, field: Field, items: Any, path: str) -> int:
+        if isinstance(items, str) or not isinstance(items, Sequence):
+            raise _invalid(path, items, "a list")
+        builder = self.builder
+        if field.is_bytes:
+            if not isinstance(items, bytes):
+                items = bytes(_number(field, item, path) for item in items)
+            builder.Prep(max(field.alignment, 4), len(items))
+            return int(builder.CreateByteVector(items))
+        if field.scalar:
+            numbers = [_number(field, item, path) for item in items]
+            builder.StartVector(field.scalar.size, len(numbers), field.scalar.size)
+            for number in reversed(numbers):
+                builder.Prepend(_FLAGS[field.scalar.format], number)
+        else:
+            offsets = [self._child(field, x, f"{path}[{i}]", False) for i, x in enumerate(items)]
+            builder.StartVector(4, len(offsets), 4)
+            for offset in reversed(offsets):
+                builder.PrependUOffsetTRelative(offset)
+        return int(builder.EndVector())
+
+
+def _number(field: Field, value: Any, path: str) -> Any:
+    assert field.scalar
+    if field.enum and value in field.enum.members:
+        return field.enum.members.index(value)
+    is_flag = field.scalar.format == "<?"
+    try:
+        if isinstance(value, bool) == is_flag:
+            return field.scalar.unpack(field.scalar.pack(value))[0]
+    except (struct.error, OverflowError):
+        pass
+    if field.enum:
+        raise _invalid(path, value, f"one of {', '.join(field.enum.members)}")
+    raise _invalid(path, value, f"a value of type {_FLAGS[field.scalar.format].name}")
+
+
+def _union_member(members: dict[str, TableType], tag: Any, path: str) -> TableType:
+    for number, member in enumerate(members.values(), 1):
+        if tag in (number, member.name):
+            return member
+    raise _invalid(f"{path}_type", tag, f"one of {', '.join(members)}")
+
+
+def _invalid(path: str, value: Any, expected: str) -> Error:
+    return Error(f"{path or 'The top level'} must be {expected}, not {value!r:.60}.")

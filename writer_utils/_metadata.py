@@ -1,0 +1,77 @@
+"""Model metadata as bytes, as JSON text, and as the plain values that the project works on."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from writer_utils._errors import Error
+from writer_utils._flatbuffer.decoder import Json, decode
+from writer_utils._flatbuffer.encoder import encode
+from writer_utils._flatbuffer.reader import Reader
+from writer_utils._flatbuffer.schema import TableType
+from writer_utils._schemas import METADATA
+from writer_utils._source import Buffer, MemorySource
+
+TOKENIZER_FILE_FIELDS = ("sentencePiece_model", "vocab_file")
+_FILE_FIELDS = ("associated_files", *TOKENIZER_FILE_FIELDS)
+
+
+def decode_metadata(data: Buffer, name: str = "The metadata", *, whole: bool = False) -> Json:
+    """Decodes a metadata buffer, which messages call `name`. See `decode` for `whole`."""
+    source = MemorySource(data, name)
+    if source.size < 8 or source.read(4, 4) != METADATA.identifier:
+        raise Error(
+            f"{name} is {'empty' if not source.size else 'not marked M001'}, so it is not TFLite "
+            "metadata. Finish its builder with the file identifier b'M001'."
+        )
+    return decode(Reader(source).root(METADATA.root), whole=whole)
+
+
+def encode_metadata(metadata: Json) -> bytes:
+    return encode(METADATA, metadata)
+
+
+def metadata_to_json(metadata: Json) -> str:
+    return json.dumps(metadata, indent=2, default=list) + "\n"
+
+
+def metadata_from_json(text: str | bytes, name: str = "The metadata") -> Json:
+    try:
+        metadata = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+        return decode_metadata(encode_metadata(metadata))
+    except Error as error:
+        raise Error(f"{name} does not follow the metadata schema. {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise Error(f"{name} is not valid JSON: {error}. Correct it and try again.") from None
+
+
+def min_parser_version(metadata: Json) -> str:
+    """Returns the oldest parser version that understands everything in `metadata`."""
+    return max(["1.0.0", *_versions(METADATA.root, metadata)], key=lambda v: v.split("."))
+
+
+def _versions(table_type: TableType, values: Json) -> Iterator[str]:
+    # Like the reference calculator, this does not look inside the members of unions.
+    for name, value in values.items():
+        field = table_type.fields[name]
+        if since := (field.enum.since.get(value) if field.enum else field.since):
+            yield since
+        if field.table:
+            for child in value if field.is_vector else [value]:
+                yield from _versions(field.table, child)
+
+
+def file_entries(metadata: Any, fields: tuple[str, ...] = _FILE_FIELDS) -> Iterator[Json]:
+    """Yields every AssociatedFile in `metadata`, or in any part of it."""
+    if isinstance(metadata, list):
+        for item in metadata:
+            yield from file_entries(item, fields)
+    elif isinstance(metadata, dict):
+        for name in fields:
+            yield from metadata.get(name, [])
+        for value in metadata.values():
+            yield from file_entries(value, fields)
+
+
+def file_names(metadata: Json) -> list[str]:
+    return [entry["name"] for entry in file_entries(metadata) if entry.get("name")]

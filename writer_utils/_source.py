@@ -1,0 +1,115 @@
+"""Bounds-checked random access to bytes, in memory or in a file."""
+
+import io
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from struct import Struct
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
+
+from writer_utils._errors import Error
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer as Buffer
+else:  # The standard library has it from Python 3.12 on.
+    Buffer = bytes | bytearray | memoryview
+
+StrPath: TypeAlias = str | os.PathLike[str]
+BytesOrPath: TypeAlias = Buffer | StrPath
+
+
+class Span(NamedTuple):
+    """A run of bytes in a source."""
+
+    start: int
+    size: int
+
+    @property
+    def end(self) -> int:
+        return self.start + self.size
+
+
+class Source(ABC):
+    """Bytes, and the name by which messages call them."""
+
+    def __init__(self, name: str, size: int) -> None:
+        self.name = name
+        self.size = size
+
+    @abstractmethod
+    def read(self, start: int, size: int) -> bytes | memoryview:
+        """Returns exactly the bytes asked for, or raises `Error`."""
+
+    @abstractmethod
+    def stream(self) -> BinaryIO:
+        """Returns the whole source as a file object, which the caller leaves open."""
+
+    def unpack(self, layout: Struct, start: int) -> tuple[Any, ...]:
+        return layout.unpack(self.read(start, layout.size))
+
+    def require(self, start: int, size: int) -> None:
+        if start < 0:
+            raise self.damaged("it refers to a place before its start")
+        if start + size > self.size:
+            raise Error(
+                f"{self.name} is cut short or damaged: it refers to byte {start + size:,} but "
+                f"has only {self.size:,}. Download, copy or export it again."
+            )
+
+    def damaged(self, cause: str) -> Error:
+        return Error(f"{self.name} is damaged: {cause}. Download, copy or export it again.")
+
+
+class MemorySource(Source):
+    def __init__(self, data: Buffer, name: str) -> None:
+        view = memoryview(data)
+        self._view = (
+            view.cast("B") if view.c_contiguous and view.nbytes else memoryview(bytes(view))
+        )
+        super().__init__(name, len(self._view))
+
+    def read(self, start: int, size: int) -> memoryview:
+        self.require(start, size)
+        return self._view[start : start + size]
+
+    def stream(self) -> BinaryIO:
+        # BytesIO shares a whole bytes object, and copies anything else.
+        owner = self._view.obj
+        is_whole = isinstance(owner, bytes) and len(owner) == self.size
+        return io.BytesIO(owner if is_whole else self._view)
+
+    def unpack(self, layout: Struct, start: int) -> tuple[Any, ...]:
+        if not 0 <= start <= self.size - layout.size:  # Spares a call on the hottest path.
+            self.require(start, layout.size)
+        return layout.unpack_from(self._view, start)
+
+
+class FileSource(Source):
+    """Reads on demand. A map would count every page near a scattered table as resident."""
+
+    def __init__(self, file: BinaryIO, name: str) -> None:
+        self._file = file
+        super().__init__(name, file.seek(0, os.SEEK_END))
+
+    def read(self, start: int, size: int) -> bytes:
+        self.require(start, size)
+        self._file.seek(start)
+        data = self._file.read(size)
+        if len(data) != size:
+            raise Error(f"{self.name} shrank while it was being read. Try again.")
+        return data
+
+    def stream(self) -> BinaryIO:
+        self._file.seek(0)
+        return self._file
+
+
+@contextmanager
+def open_source(given: BytesOrPath, buffer_name: str) -> Iterator[Source]:
+    """Opens a path, or wraps a bytes-like object, which messages then call `buffer_name`."""
+    if isinstance(given, str | os.PathLike):
+        with open(given, "rb") as file:
+            yield FileSource(file, repr(os.fsdecode(given)))
+    else:
+        yield MemorySource(given, buffer_name)
