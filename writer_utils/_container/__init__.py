@@ -1,0 +1,1 @@
+"""A populated file, `[head][the original model][archive]`: reading its parts and splicing them."""

@@ -1,0 +1,56 @@
+"""Questions about a model's inputs and outputs. A model is any bytes-like object, or a path."""
+
+import array
+
+from writer_utils._container.model_file import read_graph
+from writer_utils._errors import Error
+from writer_utils._model.tensors import TensorInfo
+from writer_utils._source import BytesOrPath
+
+
+def get_input_tensors(model_buffer: BytesOrPath) -> list[TensorInfo]:
+    """Returns a record of each input, in the order that metadata follows."""
+    return read_graph(model_buffer).inputs
+
+
+def get_output_tensors(model_buffer: BytesOrPath) -> list[TensorInfo]:
+    """Returns a record of each output, in the order that metadata follows."""
+    return read_graph(model_buffer).outputs
+
+
+def get_input_tensor_names(model_buffer: BytesOrPath) -> list[str]:
+    """Returns the name of each input."""
+    return [tensor.name for tensor in get_input_tensors(model_buffer)]
+
+
+def get_output_tensor_names(model_buffer: BytesOrPath) -> list[str]:
+    """Returns the name of each output."""
+    return [tensor.name for tensor in get_output_tensors(model_buffer)]
+
+
+def get_input_tensor_types(model_buffer: BytesOrPath) -> list[int]:
+    """Returns the `TensorType` of each input."""
+    return [tensor.type for tensor in get_input_tensors(model_buffer)]
+
+
+def get_output_tensor_types(model_buffer: BytesOrPath) -> list[int]:
+    """Returns the `TensorType` of each output."""
+    return [tensor.type for tensor in get_output_tensors(model_buffer)]
+
+
+def get_input_tensor_shape(model_buffer: BytesOrPath, tensor_index: int) -> "array.array[int]":
+    """Returns the stored shape of an input, in which a dynamic dimension is 1."""
+    return _stored_shape(get_input_tensors(model_buffer), tensor_index, "input")
+
+
+def get_output_tensor_shape(model_buffer: BytesOrPath, tensor_index: int) -> "array.array[int]":
+    """Returns the stored shape of an output, in which a dynamic dimension is 1."""
+    return _stored_shape(get_output_tensors(model_buffer), tensor_index, "output")
+
+
+def _stored_shape(tensors: list[TensorInfo], index: int, side: str) -> "array.array[int]":
+    if not 0 <= index < len(tensors):
+        raise Error(
+            f"The model has no {side} {index}. Pass a tensor_index from 0 to {len(tensors) - 1}."
+        )
+    return array.array("i", tensors[index].default_shape)

@@ -1,0 +1,70 @@
+"""Where a model's bytes lie, and which of them hold positions counted from the file's start."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from writer_utils._flatbuffer.reader import Table
+from writer_utils._model.options import read_options
+from writer_utils._source import Span
+
+
+@dataclass(frozen=True)
+class Extent:
+    """
+    Attributes:
+        flatbuffer_end: The position after the FlatBuffer.
+        end: The position after the FlatBuffer and all that is stored outside it.
+        outside: Data outside the FlatBuffer, by the place where its position is stored.
+    """
+
+    flatbuffer_end: int
+    end: int
+    outside: dict[Span, Span]
+
+
+def measure(root: Table) -> Extent:
+    """Raises `Error` if the model reaches past the end of its source."""
+    flatbuffer_end = root.end()
+    outside = dict(_operator_data(root))
+    for buffer in root["buffers"]:
+        if "data" in buffer:
+            flatbuffer_end = max(flatbuffer_end, buffer.span("data").end)
+        if "offset" in buffer:
+            outside.update(_outside(buffer, "offset", "size"))
+    end = max([flatbuffer_end, *(span.end for span in outside.values())])
+    root.reader.source.require(0, end)
+    return Extent(flatbuffer_end, end, outside)
+
+
+def buffer_span(buffer: Table) -> Span:
+    """Returns where a buffer's data lies, inside the FlatBuffer or outside it."""
+    inline: Span = buffer["data"]
+    return next((span for _, span in _outside(buffer, "offset", "size")), inline)
+
+
+def _operator_data(root: Table) -> Iterator[tuple[Span, Span]]:
+    codes = enumerate(root["operator_codes"])
+    dispatchers = {index for index, code in codes if code["custom_code"] == "DISPATCH_OP"}
+    for subgraph in root["subgraphs"]:
+        for operator in subgraph["operators"]:
+            if "large_custom_options_offset" in operator:
+                yield from _outside(
+                    operator, "large_custom_options_offset", "large_custom_options_size"
+                )
+            if dispatchers and operator["opcode_index"] in dispatchers:
+                yield from _npu_bytecode(operator)
+
+
+def _outside(table: Table, offset: str, size: str) -> Iterator[tuple[Span, Span]]:
+    if table[offset] > 1:  # Converters leave 1 as a placeholder.
+        yield Span(table.position_of(offset), 8), Span(table[offset], table[size])
+
+
+def _npu_bytecode(operator: Table) -> Iterator[tuple[Span, Span]]:
+    options = read_options(operator)
+    offset, size = options.get("bytecode_offset"), options.get("bytecode_size")
+    if offset and isinstance(offset.value, int) and offset.value > 1:
+        yield (
+            offset.span,
+            Span(offset.value, size.value if size and isinstance(size.value, int) else 0),
+        )

@@ -1,0 +1,40 @@
+"""The options of custom operators, which are FlexBuffer maps."""
+
+import struct
+from typing import NamedTuple
+
+from flatbuffers import flexbuffers
+
+from writer_utils._flatbuffer.reader import Table
+from writer_utils._source import Span
+
+_MAX_OPTIONS = 256
+
+
+class Option(NamedTuple):
+    value: float
+    span: Span
+
+
+def read_options(operator: Table) -> dict[str, Option]:
+    """Returns the options that are numbers or flags, and where each one's value is stored."""
+    span = operator["custom_options"]
+    if operator["large_custom_options_offset"] > 1:
+        span = Span(operator["large_custom_options_offset"], operator["large_custom_options_size"])
+    if not span.size:
+        return {}
+    data = operator.reader.read(span)
+    try:
+        options = flexbuffers.GetRoot(data).AsMap
+        # The library does not tell positions. A FlexBuffer ends with the offset back to its
+        # root, the root's type, and the width of that offset.
+        root = len(data) - 2 - data[-1]
+        first = span.start + root - int.from_bytes(data[root:-2], "little")
+        width = options.ByteWidth
+        return {
+            options.Keys[i].AsKey: Option(value.Value, Span(first + i * width, width))
+            for i in range(min(len(options), _MAX_OPTIONS))
+            if (value := options.Values[i]).IsInt or value.IsFloat or value.IsBool
+        }
+    except (ValueError, TypeError, LookupError, OverflowError, struct.error):
+        raise operator.reader.source.damaged("a custom operator's options are unreadable") from None

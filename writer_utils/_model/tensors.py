@@ -1,0 +1,111 @@
+"""The record of one input or output."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+
+from writer_utils._errors import Error
+from writer_utils._flatbuffer.reader import Table
+from writer_utils._model.shape import TensorShape
+from writer_utils._schemas import MODEL
+
+_TYPE_NAMES = MODEL.enums["TensorType"].members
+_MAX_RANK = 64
+
+
+@dataclass(frozen=True)
+class Quantization:
+    """`real = scale * (stored - zero_point)`, with one pair per index along `axis` if several."""
+
+    scale: tuple[float, ...]
+    zero_point: tuple[int, ...]
+    axis: int = 0
+
+
+@dataclass(frozen=True)
+class TensorInfo:
+    """An input or output of a model.
+
+    Attributes:
+        name: The tensor's name in the graph.
+        signature_key: Its key in the first signature that uses the graph, if there is one.
+        shape: Its dimensions, with -1 for dynamic ones.
+        default_shape: The dimensions that it has until it is resized.
+        type: A `TensorType` value.
+        quantization: `None` unless it has a scale.
+    """
+
+    name: str
+    signature_key: str | None
+    shape: TensorShape
+    default_shape: TensorShape
+    type: int
+    quantization: Quantization | None = None
+
+    @property
+    def type_name(self) -> str:
+        """The name of the `TensorType`, such as "FLOAT32"."""
+        return _TYPE_NAMES[self.type] if 0 <= self.type < len(_TYPE_NAMES) else str(self.type)
+
+    @property
+    def size_in_bytes(self) -> int:
+        """The size at `default_shape`, or -1 for a type without a fixed size, such as STRING."""
+        width = re.match(r"[A-Z]+(\d+)", "BOOL8" if self.type_name == "BOOL" else self.type_name)
+        if not width or not self.default_shape.is_fully_defined:
+            return -1
+        return (self.default_shape.num_elements * int(width[1]) + 7) // 8
+
+    def __str__(self) -> str:
+        return f"{self.signature_key or self.name!r} ({self.type_name.lower()} {self.shape})"
+
+    def to_json(self) -> str:
+        return json.dumps(
+            {
+                "name": self.name,
+                "signature_key": self.signature_key,
+                "shape": self.shape.dims,
+                "default_shape": self.default_shape.dims,
+                "type": self.type_name,
+                "quantization": self.quantization and asdict(self.quantization),
+                "size_in_bytes": self.size_in_bytes,
+            }
+        )
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "TensorInfo":
+        """Reads what `to_json` wrote."""
+        try:
+            record = json.loads(text)
+            kind, scaling = record["type"], record["quantization"]
+            return cls(
+                record["name"],
+                record["signature_key"],
+                TensorShape(record["shape"]),
+                TensorShape(record["default_shape"]),
+                _TYPE_NAMES.index(kind) if kind in _TYPE_NAMES else int(kind),
+                scaling
+                and Quantization(
+                    tuple(scaling["scale"]), tuple(scaling["zero_point"]), scaling["axis"]
+                ),
+            )
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            raise Error(
+                f"This is not a tensor record ({error!r}). Pass the text that to_json() gave."
+            ) from None
+
+
+def read_tensor(tensor: Table, signature_key: str | None = None) -> TensorInfo:
+    stored, declared = tensor["shape"], tensor["shape_signature"]
+    if max(len(stored), len(declared)) > _MAX_RANK or min((0, *stored, *declared)) < -1:
+        raise tensor.reader.source.damaged(f"tensor {tensor['name']!r} has an impossible shape")
+    scaling = tensor["quantization"]
+    return TensorInfo(
+        tensor["name"] or "",
+        signature_key,
+        TensorShape(declared if len(declared) == len(stored) else stored),
+        TensorShape(stored),
+        tensor["type"],
+        Quantization(scaling["scale"], scaling["zero_point"], scaling["quantized_dimension"])
+        if scaling and scaling["scale"]
+        else None,
+    )
