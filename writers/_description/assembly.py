@@ -1,0 +1,55 @@
+"""Putting the parts of a description together, and filling in what the model tells."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from writer_utils._flatbuffer.decoder import Json
+from writer_utils._model.graph import Graph
+from writers._description import parts
+from writers._description.layouts import image_layout
+from writers._description.objects import plain
+
+
+def describe(
+    graph: Graph,
+    general: Any,
+    inputs: Sequence[Any],
+    outputs: Sequence[Any],
+    **subgraph: list[Json],
+) -> Json:
+    """Like `assemble`, from `metadata_info` objects. A tensor may also be a schema object."""
+    input_entries = list(map(_entry, inputs))
+    _fill_images(graph, input_entries)
+    model = plain(general.create_metadata(), "ModelMetadata")
+    return assemble(graph, model, input_entries, list(map(_entry, outputs)), **subgraph)
+
+
+def assemble(
+    graph: Graph, general: Json, inputs: list[Json], outputs: list[Json], **subgraph: list[Json]
+) -> Json:
+    """Returns whole metadata. MediaPipe crashes on an entry with no name, so each gets one."""
+    for side, entries, tensors in (
+        ("input", inputs, graph.inputs),
+        ("output", outputs, graph.outputs),
+    ):
+        entries = entries or [{} for _ in tensors]
+        for entry, tensor in zip(entries, tensors, strict=False):
+            entry["name"] = entry.get("name") or tensor.name
+        subgraph[f"{side}_tensor_metadata"] = entries
+    return general | {"subgraph_metadata": [subgraph]}
+
+
+def _entry(given: Any) -> Json:
+    created = given.create_metadata() if hasattr(given, "create_metadata") else given
+    return plain(created, "TensorMetadata")
+
+
+def _fill_images(graph: Graph, inputs: list[Json]) -> None:
+    """Gives each image input the colour space and size of its tensor, unless it has them."""
+    for entry, tensor in zip(inputs, graph.inputs, strict=False):
+        if (image := parts.content(entry, "ImageProperties")) is None:
+            continue
+        layout = image_layout(tensor)
+        image.setdefault("color_space", "GRAYSCALE" if layout and layout.channels == 1 else "RGB")
+        if layout and min(layout.height, layout.width) > 0:
+            image.setdefault("default_size", {"width": layout.width, "height": layout.height})

@@ -1,0 +1,63 @@
+"""Users' text files as lines."""
+
+import os
+import re
+from typing import NamedTuple
+
+from writer_utils._errors import Error
+from writer_utils._source import StrPath
+
+MAX_TEXT_SIZE = 64 << 20
+
+# `str.strip` and `str.splitlines` would also act on U+0085 and U+2028, which are real tokens.
+_SPACE = " \t\v\f"
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")
+
+
+class UserFile(NamedTuple):
+    """A file's content, and the name by which messages call it."""
+
+    name: str
+    data: bytes
+
+    @classmethod
+    def load(cls, path: StrPath, limit: int = -1) -> "UserFile":
+        """Reads one byte past `limit` at most, which is enough to refuse the file."""
+        with open(path, "rb") as file:
+            return cls(repr(os.fsdecode(path)), file.read(limit + 1 or -1))
+
+    def text(self) -> str:
+        if len(self.data) > MAX_TEXT_SIZE:
+            raise Error(
+                f"{self.name} is over the limit of {MAX_TEXT_SIZE >> 20} MiB for a text file. "
+                "Check that it is the right file."
+            )
+        try:
+            text = self.data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise self._not_text(error.start) from None
+        if "\0" in text:
+            raise self._not_text(self.data.index(0))
+        return text
+
+    def lines(self) -> list[str]:
+        """Returns each line without the space around it. A final line break starts no line."""
+        lines = _LINE_BREAK.split(self.text())
+        return [line.strip(_SPACE) for line in (lines if lines[-1] else lines[:-1])]
+
+    def _not_text(self, position: int) -> Error:
+        line = self.data.count(b"\n", 0, position) + 1
+        return Error(f"{self.name} is not UTF-8 text (line {line:,}). Save it as UTF-8.")
+
+
+def without_final_blanks(lines: list[str]) -> list[str]:
+    end = len(lines)
+    while end and not lines[end - 1]:
+        end -= 1
+    return lines[:end]
+
+
+def joined(lines: list[str], like: UserFile | None = None) -> bytes:
+    """Ends with a line break unless `like` does not, so that a clean file is packed unchanged."""
+    has_final_break = lines and (like is None or like.data.endswith((b"\n", b"\r")))
+    return ("\n".join(lines) + ("\n" if has_final_break else "")).encode()

@@ -1,0 +1,71 @@
+"""Vocabularies of the WordPiece and regex tokenizers."""
+
+import re
+from collections.abc import Callable, Collection
+
+from writer_utils._errors import plural, warn
+from writers._text.lines import UserFile, joined, without_final_blanks
+
+WORDPIECE_TOKENS = ("[CLS]", "[SEP]", "[UNK]")
+REGEX_TOKENS = ("<PAD>", "<UNKNOWN>")
+
+_ID = re.compile(r"[0-9]{1,9}")
+
+
+def wordpiece_vocabulary(file: UserFile, mismatch: Callable[[str], None]) -> bytes:
+    """Returns one token to a line, each at the line that it had."""
+    tokens = without_final_blanks(file.lines())
+    if "" in tokens:
+        mismatch(
+            f"Line {tokens.index('') + 1:,} of {file.name} is blank. Training code gives such a "
+            "line an id and runtimes do not. Delete it if it is stray, or type any unused token "
+            "on it."
+        )
+    _require(WORDPIECE_TOKENS, tokens, file, mismatch, "Use the vocab.txt of the model's tokenizer")
+    return joined([token or f"[blank{id_}]" for id_, token in enumerate(tokens)], like=file)
+
+
+def regex_vocabulary(file: UserFile, mismatch: Callable[[str], None]) -> bytes:
+    """Returns lines of a token, one space and its id: the only form that runtimes survive."""
+    lines = without_final_blanks(file.lines())
+    pairs = [_split_id(line) for line in lines]
+    if 2 * sum(id_ is not None for _, id_ in pairs) <= sum(map(bool, lines)):
+        pairs = [(line, str(position)) for position, line in enumerate(lines)]
+        if "" in lines:
+            mismatch(
+                f"Line {lines.index('') + 1:,} of {file.name} is blank, and the file gives no "
+                "ids, so later tokens may be off by one. Delete the line, or add the ids."
+            )
+    if unnumbered := [n for n, (token, id_) in enumerate(pairs) if token and id_ is None]:
+        mismatch(
+            f"Line {unnumbered[0] + 1:,} of {file.name}, {lines[unnumbered[0]]!r:.60}, has no id. "
+            "Write each line as a token, a space and its id."
+        )
+    entries = [(token, id_) for token, id_ in pairs if token and id_ is not None]
+    if phrases := [token for token, _ in entries if " " in token]:
+        warn(
+            f"{file.name} has {plural(len(phrases), 'token')} with a space, such as "
+            f"{phrases[0]!r:.60}. Runtimes cannot read those, so they are left out; the other "
+            "tokens keep their ids."
+        )
+    tokens = {token for token, _ in entries}
+    _require(REGEX_TOKENS, tokens, file, mismatch, "Rename the model's own special tokens to these")
+    return joined([f"{token} {id_}" for token, id_ in entries if " " not in token], like=file)
+
+
+def _split_id(line: str) -> tuple[str, str | None]:
+    cut = max(line.rfind(" "), line.rfind("\t"))
+    if cut > 0 and _ID.fullmatch(line, cut + 1):
+        return line[:cut].rstrip(" \t"), line[cut + 1 :]
+    return line, None
+
+
+def _require(
+    special: Collection[str],
+    tokens: Collection[str],
+    file: UserFile,
+    mismatch: Callable[[str], None],
+    fix: str,
+) -> None:
+    if missing := [token for token in special if token not in tokens]:
+        mismatch(f"{file.name} lacks {' and '.join(missing)}, which runtimes need. {fix}.")

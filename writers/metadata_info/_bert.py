@@ -1,0 +1,57 @@
+"""The inputs of a BERT model."""
+
+from writer_utils import Error, get_input_tensors, get_tokenizer_associated_files
+from writer_utils._source import BytesOrPath
+from writers import metadata_schema_py_generated as schema
+from writers._description.bert_roles import ROLES, bert_roles
+from writers.metadata_info._tensors import TensorMd
+from writers.metadata_info._tokenizers import BertTokenizerMd, SentencePieceTokenizerMd
+
+_DESCRIPTIONS = {
+    "ids": "The id of each token.",
+    "mask": "1 at each token, and 0 at padding.",
+    "segment_ids": "Which of two texts each token belongs to: 0 or 1.",
+}
+
+
+class BertInputTensorsMd:
+    """Token ids, mask and segment ids, and the tokenizer that fills them.
+
+    Each name is a tensor name or a signature key. One that is left out is worked out from the
+    model's own names.
+    """
+
+    def __init__(
+        self,
+        model_buffer: BytesOrPath,
+        ids_name: str | None = None,
+        mask_name: str | None = None,
+        segment_name: str | None = None,
+        ids_md: TensorMd | None = None,
+        mask_md: TensorMd | None = None,
+        segment_ids_md: TensorMd | None = None,
+        tokenizer_md: BertTokenizerMd | SentencePieceTokenizerMd | None = None,
+    ) -> None:
+        if not isinstance(tokenizer_md, BertTokenizerMd | SentencePieceTokenizerMd | None):
+            raise Error(
+                "BERT inputs take a BertTokenizerMd or a SentencePieceTokenizerMd, not a "
+                f"{type(tokenizer_md).__name__}. For a regex tokenizer, use nl_classifier."
+            )
+        names = dict(zip(ROLES, (ids_name, mask_name, segment_name), strict=True))
+        given = dict(zip(ROLES, (ids_md, mask_md, segment_ids_md), strict=True))
+        self._tokenizer_md = tokenizer_md
+        self._inputs = [
+            given[role] or TensorMd(role, _DESCRIPTIONS[role])
+            for role in bert_roles(get_input_tensors(model_buffer), names)
+        ]
+
+    def create_input_tesnor_metadata(self) -> list[schema.TensorMetadataT]:
+        """Returns an entry per input, in the model's order. The spelling is tflite-support's."""
+        return [md.create_metadata() for md in self._inputs]
+
+    def create_input_process_unit_metadata(self) -> list[schema.ProcessUnitT]:
+        return [self._tokenizer_md.create_metadata()] if self._tokenizer_md else []
+
+    def get_tokenizer_associated_files(self) -> list[str]:
+        units = self.create_input_process_unit_metadata()
+        return [path for unit in units for path in get_tokenizer_associated_files(unit.options)]

@@ -1,0 +1,74 @@
+"""Files that are packed into the model."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from writer_utils._errors import Error
+from writer_utils._source import StrPath
+from writers import metadata_schema_py_generated as schema
+from writers._text.calibration import read_calibration
+from writers._text.lines import MAX_TEXT_SIZE, UserFile
+
+
+@dataclass(eq=False)
+class AssociatedFileMd:
+    """A file, packed under its base name. `file_type` is an `AssociatedFileType`."""
+
+    file_path: StrPath
+    description: str | None = None
+    file_type: int | None = schema.AssociatedFileType.UNKNOWN
+    locale: str | None = None
+
+    def create_metadata(self) -> schema.AssociatedFileT:
+        return schema.AssociatedFileT(
+            name=os.path.basename(self.file_path),
+            description=self.description,
+            type=self.file_type or 0,
+            locale=self.locale,
+        )
+
+
+class LabelFileMd(AssociatedFileMd):
+    """A file with one class name on each line. `locale` is its language, such as "en"."""
+
+    def __init__(self, file_path: StrPath, locale: str | None = None) -> None:
+        kind = schema.AssociatedFileType.TENSOR_AXIS_LABELS
+        super().__init__(file_path, "The name of each class, one to a line.", kind, locale)
+
+
+def label_files(paths: Iterable[StrPath] | None) -> list[LabelFileMd]:
+    if isinstance(paths, str | bytes | os.PathLike):
+        raise Error(f"label_file_paths must be a list. Pass [{paths!r}].")
+    return [LabelFileMd(path) for path in paths or []]
+
+
+class ScoreCalibrationMd:
+    """Maps each class's score x to `scale / (1 + exp(-(slope * g(x) + offset)))`.
+
+    Args:
+        score_transformation_type: The `ScoreTransformationType` that is g.
+        default_score: For a class with a blank row, or a score under its minimum.
+        file_path: A CSV file with a row per class: scale, slope, offset, optional minimum.
+    """
+
+    def __init__(
+        self, score_transformation_type: int, default_score: float, file_path: StrPath
+    ) -> None:
+        read_calibration(UserFile.load(file_path, MAX_TEXT_SIZE))  # Refuses a malformed file.
+        self._transformation = score_transformation_type
+        self._default_score = default_score
+        self._file_path = file_path
+
+    def create_metadata(self) -> schema.ProcessUnitT:
+        return schema.ProcessUnitT(
+            schema.ProcessUnitOptions.ScoreCalibrationOptions,
+            schema.ScoreCalibrationOptionsT(self._transformation, self._default_score),
+        )
+
+    def create_score_calibration_file_md(self) -> AssociatedFileMd:
+        return AssociatedFileMd(
+            self._file_path,
+            "The scale, slope and offset that calibrate each class's score.",
+            schema.AssociatedFileType.TENSOR_AXIS_SCORE_CALIBRATION,
+        )

@@ -1,0 +1,56 @@
+"""Tokenizers. Their entries hold a file's whole path until the model is populated."""
+
+import os
+
+from writer_utils._source import StrPath
+from writers import metadata_schema_py_generated as schema
+
+
+class RegexTokenizerMd:
+    """Splits text at a pattern. Each line of the vocabulary is a token, a space and an id."""
+
+    def __init__(self, delim_regex_pattern: str, vocab_file_path: StrPath) -> None:
+        self._pattern = delim_regex_pattern
+        self._vocabulary = vocab_file_path
+
+    def create_metadata(self) -> schema.ProcessUnitT:
+        return schema.ProcessUnitT(
+            schema.ProcessUnitOptions.RegexTokenizerOptions,
+            schema.RegexTokenizerOptionsT(self._pattern, _vocabulary(self._vocabulary)),
+        )
+
+
+class BertTokenizerMd:
+    """WordPiece. A token's id is its line in the vocabulary, counted from 0."""
+
+    def __init__(self, vocab_file_path: StrPath) -> None:
+        self._vocabulary = vocab_file_path
+
+    def create_metadata(self) -> schema.ProcessUnitT:
+        return schema.ProcessUnitT(
+            schema.ProcessUnitOptions.BertTokenizerOptions,
+            schema.BertTokenizerOptionsT(_vocabulary(self._vocabulary)),
+        )
+
+
+class SentencePieceTokenizerMd:
+    """SentencePiece. Runtimes use the model file alone; a vocabulary is only for people."""
+
+    def __init__(
+        self, sentence_piece_model_path: StrPath, vocab_file_path: StrPath | None = None
+    ) -> None:
+        self._model = sentence_piece_model_path
+        self._vocabulary = vocab_file_path
+
+    def create_metadata(self) -> schema.ProcessUnitT:
+        model = schema.AssociatedFileT(os.fspath(self._model), "A trained SentencePiece tokenizer.")
+        vocabulary = _vocabulary(self._vocabulary) if self._vocabulary else None
+        return schema.ProcessUnitT(
+            schema.ProcessUnitOptions.SentencePieceTokenizerOptions,
+            schema.SentencePieceTokenizerOptionsT([model], vocabulary),
+        )
+
+
+def _vocabulary(path: StrPath) -> list[schema.AssociatedFileT]:
+    kind = schema.AssociatedFileType.VOCABULARY
+    return [schema.AssociatedFileT(os.fspath(path), "The tokens that the model knows.", kind)]

@@ -1,0 +1,149 @@
+"""The generic writer, for any model. Each task's writer extends it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+import writer_utils
+from writer_utils._container.model_file import ModelFile, open_model, read_graph
+from writer_utils._container.output import Output
+from writer_utils._container.splice import splice
+from writer_utils._errors import warn
+from writer_utils._files import replacing
+from writer_utils._flatbuffer.decoder import Json
+from writer_utils._metadata import (
+    TOKENIZER_FILE_FIELDS,
+    decode_metadata,
+    encode_metadata,
+    file_entries,
+)
+from writer_utils._source import Buffer, BytesOrPath, StrPath
+from writers import metadata as _metadata
+from writers import metadata_info
+from writers import metadata_schema_py_generated as schema
+from writers._description.assembly import assemble, describe
+from writers._description.files import add_file, base_name, use_base_names
+from writers._description.layouts import ANY_SHAPES, Shapes
+from writers._description.objects import plain
+from writers._description.review import Review
+from writers._description.tensor_names import in_model_order
+from writers._text.lines import UserFile
+from writers.metadata_info import GeneralMd, TensorMd
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+__all__ = ["MetadataWriter", "metadata_info", "writer_utils"]
+
+
+class MetadataWriter:
+    """A model with the metadata and files to write into it.
+
+    A model is any bytes-like object, or a path. Files are read, and held against the model, by
+    `populate` and `save`, which issue a `MetadataWarning` for each mismatch.
+    """
+
+    _shapes: ClassVar[Shapes] = ANY_SHAPES
+
+    def __init__(
+        self,
+        model_buffer: BytesOrPath,
+        metadata_buffer: Buffer | None = None,
+        associated_files: Iterable[StrPath] | None = None,
+    ) -> None:
+        self._model_buffer = model_buffer
+        self._metadata_buffer = metadata_buffer
+        self._associated_files = list(associated_files or [])
+        self._populated: bytes | None = None
+
+    @classmethod
+    def create_from_metadata_info(
+        cls,
+        model_buffer: BytesOrPath,
+        general_md: GeneralMd | None = None,
+        input_md: Sequence[TensorMd] | None = None,
+        output_md: Sequence[TensorMd] | None = None,
+        associated_files: Iterable[StrPath] | None = None,
+    ) -> "Self":
+        """Describes each tensor, in the model's order unless the entries have a `tensor_name`.
+
+        The files that the entries name are packed, and so are `associated_files`.
+        """
+        graph = read_graph(model_buffer)
+        inputs = in_model_order(input_md or [], graph.inputs, "input")
+        outputs = in_model_order(output_md or [], graph.outputs, "output")
+        metadata = describe(graph, general_md or GeneralMd(), inputs, outputs)
+        paths = list(associated_files or [])
+        given = set(map(base_name, paths))
+        # An entry may also name a file that is packed already, or give only its base name.
+        named = _paths(metadata, [*inputs, *outputs])
+        paths += [path for path in named if base_name(path) not in given and os.path.exists(path)]
+        return cls(model_buffer, encode_metadata(metadata), paths)
+
+    @classmethod
+    def create_from_metadata(
+        cls,
+        model_buffer: BytesOrPath,
+        model_metadata: schema.ModelMetadataT | None = None,
+        input_metadata: Sequence[schema.TensorMetadataT] | None = None,
+        output_metadata: Sequence[schema.TensorMetadataT] | None = None,
+        associated_files: Iterable[StrPath] | None = None,
+        input_process_units: Sequence[schema.ProcessUnitT] | None = None,
+        output_process_units: Sequence[schema.ProcessUnitT] | None = None,
+    ) -> "Self":
+        """Takes schema objects, in the model's order. Only missing tensor names are filled in."""
+        units = {
+            f"{side}_process_units": [plain(unit, "ProcessUnit") for unit in given]
+            for side, given in (("input", input_process_units), ("output", output_process_units))
+            if given is not None
+        }
+        metadata = assemble(
+            read_graph(model_buffer),
+            plain(model_metadata, "ModelMetadata") if model_metadata else {},
+            [plain(entry, "TensorMetadata") for entry in input_metadata or []],
+            [plain(entry, "TensorMetadata") for entry in output_metadata or []],
+            **units,
+        )
+        return cls(model_buffer, encode_metadata(metadata), associated_files)
+
+    def populate(self) -> bytes:
+        """Returns the model with its metadata and files. The model given is left as it is."""
+        if self._populated is None:
+            with open_model(self._model_buffer) as model:
+                self._populated = self._output(model).to_bytes()
+        return self._populated
+
+    def save(self, path: StrPath) -> None:
+        """Writes the populated model without holding it in memory. A failure changes nothing."""
+        with replacing(path) as file, open_model(self._model_buffer) as model:
+            self._output(model).write_to(file)
+
+    def get_metadata_json(self) -> str:
+        """Returns the metadata as described, before `min_parser_version` is added."""
+        return _metadata.convert_to_json(self._metadata_buffer or b"")
+
+    def get_populated_metadata_json(self) -> str:
+        """Returns the metadata as it stands in the populated model."""
+        return _metadata.MetadataDisplayer.with_model_buffer(self.populate()).get_metadata_json()
+
+    @classmethod
+    def _for_task(cls, model: BytesOrPath, metadata: Json, mds: Iterable[TensorMd]) -> "Self":
+        return cls(model, encode_metadata(metadata), _paths(metadata, mds))
+
+    def _output(self, model: ModelFile) -> Output:
+        metadata = decode_metadata(self._metadata_buffer or b"", whole=True)
+        use_base_names(metadata)
+        files: dict[str, UserFile] = {}
+        for path in self._associated_files:
+            add_file(files, base_name(path), UserFile.load(path))
+        review = Review(model, metadata, files, self._shapes)
+        output = splice(model, metadata, review.files)
+        for mismatch in review.mismatches:
+            warn(mismatch)
+        return output
+
+
+def _paths(metadata: Json, mds: Iterable[TensorMd]) -> list[StrPath]:
+    """Tokenizers keep their paths in the metadata, and the other files in their `...Md`."""
+    paths = [file.file_path for md in mds for file in md.associated_files or []]
+    return paths + [entry["name"] for entry in file_entries(metadata, TOKENIZER_FILE_FIELDS)]
