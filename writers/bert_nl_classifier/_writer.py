@@ -1,0 +1,71 @@
+"""The writer for BERT text classifiers."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from writer_utils._container.model_file import read_graph
+from writer_utils._source import BytesOrPath, StrPath
+from writers import metadata_writer
+from writers._description.assembly import describe
+from writers._description.objects import plain
+from writers.bert_nl_classifier._shapes import SHAPES
+from writers.metadata_info import (
+    BertInputTensorsMd,
+    BertTokenizerMd,
+    ClassificationTensorMd,
+    GeneralMd,
+    SentencePieceTokenizerMd,
+)
+from writers.metadata_info import _usual as usual
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+GENERAL = GeneralMd("BertNLClassifier", description=usual.TEXT_CLASSIFIER_DESCRIPTION)
+
+
+class MetadataWriter(metadata_writer.MetadataWriter):
+    """Describes a model with inputs of token ids, mask and segment ids, and one of scores."""
+
+    _shapes = SHAPES
+
+    @classmethod
+    def create_from_metadata_info(  # type: ignore[override]
+        cls,
+        model_buffer: BytesOrPath,
+        general_md: GeneralMd | None = None,
+        input_md: BertInputTensorsMd | None = None,
+        output_md: ClassificationTensorMd | None = None,
+    ) -> "Self":
+        """Takes each part of the description, or uses a plain one where it is left out."""
+        inputs = input_md or BertInputTensorsMd(model_buffer)
+        outputs = [output_md or usual.scores_md()]
+        metadata = describe(
+            read_graph(model_buffer),
+            general_md or GENERAL,
+            inputs.create_input_tesnor_metadata(),
+            outputs,
+            input_process_units=[
+                plain(unit, "ProcessUnit") for unit in inputs.create_input_process_unit_metadata()
+            ],
+        )
+        return cls._for_task(model_buffer, metadata, outputs)
+
+    @classmethod
+    def create_for_inference(
+        cls,
+        model_buffer: BytesOrPath,
+        tokenizer_md: BertTokenizerMd | SentencePieceTokenizerMd,
+        label_file_paths: Iterable[StrPath],
+        ids_name: str | None = None,
+        mask_name: str | None = None,
+        segment_name: str | None = None,
+    ) -> "Self":
+        """Takes just what runtimes need. The names are needed only if the model's do not tell."""
+        return cls.create_from_metadata_info(
+            model_buffer,
+            input_md=BertInputTensorsMd(
+                model_buffer, ids_name, mask_name, segment_name, tokenizer_md=tokenizer_md
+            ),
+            output_md=usual.scores_md(read_graph(model_buffer).outputs, label_file_paths),
+        )

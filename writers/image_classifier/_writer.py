@@ -1,0 +1,64 @@
+"""The writer for image classifiers."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from writer_utils._container.model_file import read_graph
+from writer_utils._source import BytesOrPath, StrPath
+from writers import metadata_writer
+from writers._description.assembly import describe
+from writers.image_classifier._shapes import SHAPES
+from writers.metadata_info import (
+    ClassificationTensorMd,
+    GeneralMd,
+    InputImageTensorMd,
+    ScoreCalibrationMd,
+)
+from writers.metadata_info import _usual as usual
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+MODEL_DESCRIPTION = "Scores an image against a fixed set of classes."
+INPUT_NAME = usual.IMAGE_NAME
+INPUT_DESCRIPTION = usual.IMAGE_DESCRIPTION
+OUTPUT_NAME = usual.SCORES_NAME
+OUTPUT_DESCRIPTION = usual.SCORES_DESCRIPTION
+
+GENERAL = GeneralMd("ImageClassifier", description=MODEL_DESCRIPTION)
+
+
+class MetadataWriter(metadata_writer.MetadataWriter):
+    """Describes a model with one image input and one output of scores."""
+
+    _shapes = SHAPES
+
+    @classmethod
+    def create_from_metadata_info(  # type: ignore[override]
+        cls,
+        model_buffer: BytesOrPath,
+        general_md: GeneralMd | None = None,
+        input_md: InputImageTensorMd | None = None,
+        output_md: ClassificationTensorMd | None = None,
+    ) -> "Self":
+        """Takes each part of the description, or uses a plain one where it is left out."""
+        inputs, outputs = [input_md or usual.image_md()], [output_md or usual.scores_md()]
+        metadata = describe(read_graph(model_buffer), general_md or GENERAL, inputs, outputs)
+        return cls._for_task(model_buffer, metadata, outputs)
+
+    @classmethod
+    def create_for_inference(
+        cls,
+        model_buffer: BytesOrPath,
+        input_norm_mean: Iterable[float],
+        input_norm_std: Iterable[float],
+        label_file_paths: Iterable[StrPath],
+        score_calibration_md: ScoreCalibrationMd | None = None,
+    ) -> "Self":
+        """Takes just what runtimes need. Mean and std apply to 0-255 pixels."""
+        graph = read_graph(model_buffer)
+        return cls.create_from_metadata_info(
+            model_buffer,
+            input_md=usual.image_md(graph.inputs, input_norm_mean, input_norm_std),
+            output_md=usual.scores_md(graph.outputs, label_file_paths, score_calibration_md),
+        )

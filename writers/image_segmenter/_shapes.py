@@ -1,0 +1,48 @@
+"""How a segmenter looks."""
+
+from writer_utils._model.graph import Graph
+from writer_utils._model.tensors import TensorInfo
+from writers._description.layouts import ID_TYPES, Shapes, image_layout, is_vector, takes_one_image
+
+
+def holds_class_ids(masks: TensorInfo) -> bool:
+    return masks.type_name in ID_TYPES
+
+
+def is_channels_first(graph: Graph, masks: TensorInfo) -> bool:
+    """Masks have the input's proportions, which shows where their height and width are."""
+    image = image_layout(graph.inputs[0])
+    if not image or masks.shape.rank != 4:
+        return False
+    _, second, third, last = masks.shape
+    fits_first = third * image.width == last * image.height
+    fits_last = second * image.width == third * image.height
+    return fits_first and (image.is_channels_first or not fits_last)
+
+
+def _is_masks(graph: Graph, tensor: TensorInfo) -> bool:
+    if tensor.shape.rank == 3:
+        image = image_layout(graph.inputs[0])
+        is_image_sized = image and tensor.shape.dims[1:] == (image.height, image.width)
+        return bool(is_image_sized or holds_class_ids(tensor))
+    return tensor.shape.rank == 4 and not is_vector(tensor)
+
+
+def _fit(graph: Graph) -> bool:
+    return takes_one_image(graph) and len(graph.outputs) == 1 and _is_masks(graph, graph.outputs[0])
+
+
+def _class_count(graph: Graph, position: int) -> int | None:
+    masks = graph.outputs[position]
+    if masks.shape.rank != 4 or holds_class_ids(masks):
+        return None
+    channels = masks.shape[1 if is_channels_first(graph, masks) else 3]
+    # One channel is named by one label, or by two: the background and the object.
+    return channels if channels > 1 else None
+
+
+SHAPES = Shapes(
+    "a segmenter takes one image, [1,H,W,3], and gives a mask for each class, [1,H,W,N]",
+    _fit,
+    _class_count,
+)

@@ -1,0 +1,29 @@
+"""How a detector looks."""
+
+from writer_utils._model.graph import Graph
+from writers._description.layouts import Shapes, takes_one_image
+from writers.object_detector._roles import (
+    COUNT,
+    LOCATION,
+    output_roles,
+    post_process,
+    roles_by_shape,
+)
+
+
+def has_four_outputs(graph: Graph) -> bool:
+    by_shape = set(roles_by_shape(graph))
+    return len(graph.outputs) == 4 and bool(output_roles(graph) or {LOCATION, COUNT} <= by_shape)
+
+
+def _class_count(graph: Graph, position: int) -> int | None:
+    operator = post_process(graph)
+    classes = operator.custom_options().get("num_classes") if operator else None
+    return classes if isinstance(classes, int) and classes > 0 else None
+
+
+SHAPES = Shapes(
+    "a detector takes one image and gives four outputs: boxes, classes, scores and a count",
+    lambda graph: takes_one_image(graph) and has_four_outputs(graph),
+    _class_count,
+)
