@@ -1,0 +1,70 @@
+import pytest
+from hypothesis import settings
+
+from tests import corpus, runtimes
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+def require_environment(name):
+    if not runtimes.is_installed(name):
+        (pytest.fail if corpus.IS_REQUIRED else pytest.skip)(f"Run: scripts/environment {name}")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"start_runtime", "reference_python"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.runtime)
+
+
+@pytest.fixture(scope="session")
+def start_runtime():
+    started = {}
+
+    def start(name):
+        require_environment(name)
+        if name not in started:
+            started[name] = runtimes.Runtime(name)
+        return started[name]
+
+    yield start
+    for runtime in started.values():
+        runtime.close()
+
+
+@pytest.fixture(params=runtimes.NAMES)
+def runtime(request, start_runtime):
+    return start_runtime(request.param)
+
+
+@pytest.fixture(params=runtimes.NAMES[1:])
+def mediapipe(request, start_runtime):
+    return start_runtime(request.param)
+
+
+@pytest.fixture
+def task_library(start_runtime):
+    return start_runtime("task-library")
+
+
+@pytest.fixture(scope="session")
+def reference_python():
+    """The command for a Python that has tflite-support."""
+    require_environment("task-library")
+    return runtimes.python_of("task-library")
+
+
+@pytest.fixture
+def put(tmp_path):
+    """Saves bytes, text or a list of lines under a name, and returns the path."""
+
+    def put(name, content):
+        if isinstance(content, list):
+            content = "".join(f"{line}\n" for line in content)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return put

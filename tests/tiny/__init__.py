@@ -1,0 +1,1 @@
+"""Tiny models that really work, and inputs for them."""

@@ -1,0 +1,107 @@
+"""Image models with weights set by hand. All expect pixels in -1..1: mean 127.5, std 127.5."""
+
+import itertools
+
+import numpy as np
+
+from tests.tiny.net import Net
+
+SIZE = 32
+COLOURS = ["black", "blue", "green", "cyan", "red", "magenta", "yellow", "white"]
+PRIMARIES = ["red", "green", "blue"]
+BRIGHTNESS = ["dark", "bright"]
+
+# Each colour is a corner of the RGB cube, and scores by how far a pixel points toward it.
+_CORNERS = 4 * np.array(list(itertools.product([-1, 1], repeat=3)))
+_PRIMARY_WEIGHTS = 8 * np.eye(3) - 4
+_PIXEL_ZERO_POINTS = {"uint8": 128, "int8": 0, "int16": 0}
+_SCORE_ZERO_POINTS = {"uint8": 0, "int8": -128}
+# Centre y, centre x, height and width of each quarter of the image.
+QUARTERS = np.array([[y, x, 0.5, 0.5] for y in (0.25, 0.75) for x in (0.25, 0.75)])
+
+
+def image_input(
+    net, dtype="float32", channels=3, channels_first=False, size=(SIZE, SIZE), quantization=None
+):
+    """Returns the image as channels-last floats, whatever form the model takes it in."""
+    shape = [1, channels, *size] if channels_first else [1, *size, channels]
+    if dtype == "float32":
+        x = net.input(shape, name="image")
+    else:
+        scale = 1 / (32767 if dtype == "int16" else 128)
+        x = net.input(shape, dtype, "image", quantization or (scale, _PIXEL_ZERO_POINTS[dtype]))
+        x = net.op("DEQUANTIZE", [x], shape, version={"uint8": 1, "int8": 2, "int16": 3}[dtype])
+    return net.transpose(x, [0, 2, 3, 1]) if channels_first else x
+
+
+def _scores(net, logits, dtype, name):
+    if dtype == "logits":
+        return logits
+    if dtype == "float32":
+        return net.softmax(logits, name=name)
+    quantization = (1 / 256, _SCORE_ZERO_POINTS[dtype])
+    shape = net.shape(logits)
+    return net.op(
+        "QUANTIZE", [net.softmax(logits)], shape, dtype=dtype, name=name, quantization=quantization
+    )
+
+
+def classifier(scores="float32", **image):
+    """Names the average colour, or the brightness of a grey image."""
+    net = Net()
+    mean = net.reduce("MEAN", image_input(net, **image), [1, 2])
+    weights = [[-4], [4]] if image.get("channels") == 1 else _CORNERS
+    return net.build([_scores(net, net.dense(mean, weights), scores, "colour")])
+
+
+def two_heads(second=((-4, -4, -4), (4, 4, 4))):
+    """Colour and brightness, listed in reverse of their signature keys, as Keras does."""
+    net = Net()
+    mean = net.reduce("MEAN", image_input(net), [1, 2])
+    colour = net.softmax(net.dense(mean, _CORNERS), name="call:0")
+    brightness = net.softmax(net.dense(mean, second), name="call:1")
+    return net.build([brightness, colour], ["image"], ["output_1", "output_0"])
+
+
+def segmenter(scores="float32", masks="channels_last", **image):
+    """Names the colour of each pixel; with `masks="single"`, tells red from the rest."""
+    net = Net()
+    pixels = image_input(net, **image)
+    if masks == "single":
+        logits = net.mix_channels(pixels, _PRIMARY_WEIGHTS[:1], [-6])
+        return net.build([net.op("LOGISTIC", [logits], net.shape(logits))])
+    output = _scores(net, net.mix_channels(pixels, _CORNERS), scores, "masks")
+    if masks == "channels_first":
+        output = net.transpose(output, [0, 3, 1, 2])
+    if masks == "ids":
+        options = ("ArgMaxOptions", {"outputType": 2})
+        output = net.op(
+            "ARG_MAX", [output, np.array(3)], net.shape(output)[:3], options, dtype="int32"
+        )
+    return net.build([output])
+
+
+def quarter_logits(net, pixels):
+    """Returns `[1,4,3]`: how red, green and blue each quarter of the image is."""
+    window = {"filterWidth": SIZE // 2, "filterHeight": SIZE // 2}
+    options = ("Pool2DOptions", {**window, "strideW": SIZE // 2, "strideH": SIZE // 2})
+    pooled = net.op("AVERAGE_POOL_2D", [pixels], [1, 2, 2, 3], options)
+    return net.reshape(net.mix_channels(pooled, _PRIMARY_WEIGHTS, [-8] * 3), [1, 4, 3])
+
+
+def detector(order=(0, 1, 2, 3), stores_shapes=True, indices_follow_order=False, **image):
+    """Boxes each red, green or blue quarter. `order` lists location, category, score and count."""
+    net = Net()
+    logits = quarter_logits(net, image_input(net, **image))
+    scores = net.op("LOGISTIC", [logits], [1, 4, 3])
+    shapes = [[1, 4, 4], [1, 4], [1, 4], [1]]
+    created = order if indices_follow_order else range(4)
+    outputs = {role: net.tensor(shapes[role] if stores_shapes else []) for role in created}
+    options = {"num_classes": 3, "max_detections": 4, "max_classes_per_detection": 1}
+    options |= {"nms_score_threshold": 0.3, "nms_iou_threshold": 0.5}
+    options |= {f"{axis}_scale": 1.0 for axis in "yxhw"}
+    inputs = [np.zeros((1, 4, 4)), scores, QUARTERS]
+    net.custom(
+        "TFLite_Detection_PostProcess", inputs, [outputs[role] for role in range(4)], options
+    )
+    return net.build([outputs[role] for role in order])
