@@ -1,0 +1,36 @@
+"""Makes the models, labels and samples in examples/data: `python -m scripts.make_examples`."""
+
+import sys
+from pathlib import Path
+
+from tests.tiny import samples, sound, text, vision
+
+
+def make(folder: Path) -> None:
+    models = {
+        "classifier": vision.classifier(),
+        "detector": vision.detector(),
+        "segmenter": vision.segmenter(),
+        "audio": sound.audio_classifier(),
+        "text": text.nl_classifier(),
+        "bert": text.bert_classifier(),
+    }
+    texts = {
+        "colours": vision.COLOURS,
+        "primaries": vision.PRIMARIES,
+        "pitches": sound.PITCHES,
+        "sentiments": text.SENTIMENTS,
+        "words": text.REGEX_VOCABULARY.splitlines(),
+        "wordpieces": text.WORDPIECE_TOKENS,
+    }
+    for name, model in models.items():
+        (folder / f"{name}.tflite").write_bytes(model)
+    for name, lines in texts.items():
+        (folder / f"{name}.txt").write_bytes("".join(f"{line}\n" for line in lines).encode())
+    samples.picture(folder / "red.png", "red")
+    samples.picture(folder / "corner.png", "black", top_right="blue")
+    samples.tone(folder / "low.wav", sound.PITCHES["low"])
+
+
+if __name__ == "__main__":
+    make(Path(sys.argv[1] if sys.argv[1:] else "examples/data"))
