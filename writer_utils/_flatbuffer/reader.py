@@ -1,6 +1,7 @@
 """Lazy, checked reading. The generated accessors trust every offset and length they meet."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from struct import Struct
 from typing import Any, overload
 
@@ -189,3 +190,19 @@ class Tables(Sequence[Table]):
 
     def furthest(self) -> Table | None:
         return Table(self._reader, self._type, max(self.targets)) if self.targets else None
+
+    def having(self, name: str) -> list[Table]:
+        """Returns the tables that have a field, without opening the others."""
+        return [Table(self._reader, self._type, target) for target, _ in self._places(name)]
+
+    def furthest_bytes(self, name: str) -> Span:
+        """Returns the last-lying of the byte vectors in a field, without opening any table."""
+        starts = [self._reader.follow(target + offset) for target, offset in self._places(name)]
+        return self._reader.vector(max(starts), 1) if starts else Span(0, 0)
+
+    def _places(self, name: str) -> list[tuple[int, int]]:
+        return [(target, fields[name]) for target, fields in self._offsets if name in fields]
+
+    @cached_property
+    def _offsets(self) -> list[tuple[int, dict[str, int]]]:
+        return [(at, self._reader.layout(self._type, at).offsets) for at in self.targets]

@@ -26,10 +26,9 @@ def measure(root: Table) -> Extent:
     """Raises `Error` if the model reaches past the end of its source."""
     flatbuffer_end = root.end()
     outside = dict(_operator_data(root))
-    for buffer in root["buffers"]:
-        if "data" in buffer:
-            flatbuffer_end = max(flatbuffer_end, buffer.span("data").end)
-        if "offset" in buffer:
+    if buffers := root["buffers"]:
+        flatbuffer_end = max(flatbuffer_end, buffers.furthest_bytes("data").end)
+        for buffer in buffers.having("offset"):
             outside.update(_outside(buffer, "offset", "size"))
     end = max([flatbuffer_end, *(span.end for span in outside.values())])
     root.reader.source.require(0, end)
@@ -45,13 +44,13 @@ def buffer_span(buffer: Table) -> Span:
 def _operator_data(root: Table) -> Iterator[tuple[Span, Span]]:
     codes = enumerate(root["operator_codes"])
     dispatchers = {index for index, code in codes if code["custom_code"] == "DISPATCH_OP"}
-    for subgraph in root["subgraphs"]:
-        for operator in subgraph["operators"]:
-            if "large_custom_options_offset" in operator:
-                yield from _outside(
-                    operator, "large_custom_options_offset", "large_custom_options_size"
-                )
-            if dispatchers and operator["opcode_index"] in dispatchers:
+    for operators in filter(None, (subgraph["operators"] for subgraph in root["subgraphs"])):
+        for operator in operators.having("large_custom_options_offset"):
+            yield from _outside(
+                operator, "large_custom_options_offset", "large_custom_options_size"
+            )
+        for operator in operators if dispatchers else ():
+            if operator["opcode_index"] in dispatchers:
                 yield from _npu_bytecode(operator)
 
 
