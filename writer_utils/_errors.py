@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections.abc import Iterable
 
 _PACKAGES = ("writers", "writer_utils")
 
@@ -20,6 +21,16 @@ def warn(message: str) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] in _PACKAGES:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, MetadataWarning, stacklevel=level)
+
+
+def printable(text: str) -> str:
+    """Returns users' text with whatever a terminal would act on spelled out."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def joined_words(words: Iterable[str], last: str = "and") -> str:
+    *most, final = list(words) or [""]
+    return f"{', '.join(most)} {last} {final}" if most else final
 
 
 def plural(count: int, noun: str) -> str:

@@ -8,8 +8,8 @@ from writer_utils._errors import Error
 from writer_utils._flatbuffer.decoder import Json, decode
 from writer_utils._flatbuffer.encoder import encode
 from writer_utils._flatbuffer.reader import Reader
-from writer_utils._flatbuffer.schema import TableType
-from writer_utils._schemas import METADATA
+from writer_utils._flatbuffer.schema import Schema, TableType
+from writer_utils._schemas import METADATA, MODEL
 from writer_utils._source import Buffer, MemorySource
 
 TOKENIZER_FILE_FIELDS = ("sentencePiece_model", "vocab_file")
@@ -18,13 +18,23 @@ _FILE_FIELDS = ("associated_files", *TOKENIZER_FILE_FIELDS)
 
 def decode_metadata(data: Buffer, name: str = "The metadata", *, whole: bool = False) -> Json:
     """Decodes a metadata buffer, which messages call `name`. See `decode` for `whole`."""
+    if hasattr(data, "Pack"):
+        raise Error(f"{name} is an object, not a buffer. Pack it with a flatbuffers.Builder first.")
     source = MemorySource(data, name)
-    if source.size < 8 or source.read(4, 4) != METADATA.identifier:
-        raise Error(
-            f"{name} is {'empty' if not source.size else 'not marked M001'}, so it is not TFLite "
-            "metadata. Finish its builder with the file identifier b'M001'."
-        )
+    start = bytes(source.read(0, min(source.size, 8)))
+    if start[4:] != METADATA.identifier:
+        kind, fix = "not marked M001", "Finish its builder with the file identifier b'M001'"
+        if start[4:] == MODEL.identifier:
+            kind, fix = "a whole model", "Take its metadata out with get_metadata_buffer"
+        elif start.lstrip().startswith(b"{"):
+            kind, fix = "JSON", "Convert it with convert_from_json"
+        raise Error(f"{name} is {kind if start else 'empty'}, not a metadata buffer. {fix}.")
     return decode(Reader(source).root(METADATA.root), whole=whole)
+
+
+def decode_custom(schema: Schema, data: bytes, name: str) -> Json:
+    """Decodes one of MediaPipe's custom buffers. Like MediaPipe, it ignores the identifier."""
+    return decode(Reader(MemorySource(data, name)).root(schema.root))
 
 
 def encode_metadata(metadata: Json) -> bytes:

@@ -3,10 +3,10 @@
 import io
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from struct import Struct
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
 
 from writer_utils._errors import Error
 
@@ -17,6 +17,9 @@ else:  # The standard library has it from Python 3.12 on.
 
 StrPath: TypeAlias = str | os.PathLike[str]
 BytesOrPath: TypeAlias = Buffer | StrPath
+Progress: TypeAlias = Callable[[int, int], None]  # Takes the bytes written, and the total.
+
+_CHUNK = 1 << 20
 
 
 class Span(NamedTuple):
@@ -47,6 +50,18 @@ class Source(ABC):
 
     def unpack(self, layout: Struct, start: int) -> tuple[Any, ...]:
         return layout.unpack(self.read(start, layout.size))
+
+    def copy(self, span: Span, file: IO[bytes]) -> Iterator[int]:
+        """Writes `span` a chunk at a time, and yields the size of each."""
+        for start in range(span.start, span.end, _CHUNK):
+            yield file.write(self.read(start, min(_CHUNK, span.end - start)))
+
+    def write_to(self, file: IO[bytes], progress: Progress | None = None) -> None:
+        written = 0
+        for size in self.copy(Span(0, self.size), file):
+            written += size
+            if progress:
+                progress(written, self.size)
 
     def require(self, start: int, size: int) -> None:
         if start < 0:

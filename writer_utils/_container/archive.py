@@ -8,12 +8,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from writer_utils._errors import Error
-from writer_utils._source import Source
+from writer_utils._source import Source, Span
 
 _MAX_MEMBERS = 10_000
 _MAX_INFLATED_SIZE = 64 << 20
 
 _MEMBER_SIGNATURE = b"PK\x03\x04"
+_LOCAL_HEADER = struct.Struct("<26xHH")  # It ends with the sizes of the name and extra field.
 _END_SIGNATURE = b"PK\x05\x06"
 _END_RECORD_REACH = 22 + 0xFFFF  # The record, and the longest comment.
 _PADDING = 4096  # Converters leave up to this much that nothing refers to after a model.
@@ -42,16 +43,18 @@ class Archive:
 
     Attributes:
         start: Where the archive starts, which without one is the end of the file.
+        listed: Every entry of the directory.
         members: Of two with one name, the last, as in the C++ runtimes.
     """
 
     def __init__(self, source: Source, model_end: int = 0) -> None:
         self._source = source
         self.start = source.size
+        self.listed: list[zipfile.ZipInfo] = []
         self.members: dict[str, zipfile.ZipInfo] = {}
         self._zip = self._open(model_end)
         if self._zip:
-            infos = self._zip.infolist()
+            infos = self.listed = self._zip.infolist()
             self._require_modest(infos)
             self.members = {_name(info): info for info in infos}
             self.start = min([self._zip.start_dir, *(info.header_offset for info in infos)])
@@ -74,6 +77,14 @@ class Archive:
                 f"its packed file {name!r} is unreadable ({error})"
             ) from None
 
+    def span(self, name: str) -> Span:
+        """Returns where a member's bytes lie, which is all that the C++ runtimes look at."""
+        info = self.members[name]
+        sizes = self._source.unpack(_LOCAL_HEADER, info.header_offset)
+        span = Span(info.header_offset + _LOCAL_HEADER.size + sum(sizes), info.compress_size)
+        self._source.require(*span)
+        return span
+
     def _open(self, model_end: int) -> zipfile.ZipFile | None:
         # A signature before `model_end` is part of the weights, whatever it looks like.
         reach = max(model_end, self._source.size - _END_RECORD_REACH)
@@ -90,7 +101,7 @@ class Archive:
         return bytes(self._source.read(start, min(limit, self._source.size - start)))
 
     def _require_modest(self, infos: list[zipfile.ZipInfo]) -> None:
-        size = sum(info.file_size for info in infos)
+        size = sum(max(info.file_size, info.compress_size) for info in infos)
         if len(infos) > _MAX_MEMBERS or size > self._source.size + _MAX_INFLATED_SIZE:
             raise Error(
                 f"{self._source.name} packs {len(infos):,} files of {size:,} bytes. The limits are "

@@ -1,6 +1,6 @@
 """Deciding which packed files a write keeps, replaces and drops."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from writer_utils._container.archive import Member
 from writer_utils._container.model_file import ModelFile
@@ -8,33 +8,38 @@ from writer_utils._errors import Error
 from writer_utils._metadata import file_names
 
 # Ultralytics declares these as labels, but they hold a Python dict that its own loaders need.
-_EXPORTER_FILES = ("temp_meta.txt", "meta.txt")
+EXPORTER_FILES = ("temp_meta.txt", "meta.txt")
 
 
 def is_exporter_data(model: ModelFile, name: str) -> bool:
     is_packed = name in model.archive.members
-    return name in _EXPORTER_FILES and is_packed and model.archive.read(name).startswith(b"{")
+    return name in EXPORTER_FILES and is_packed and model.archive.read(name).startswith(b"{")
+
+
+def foreign_names(model: ModelFile, if_damaged: Iterable[str] = ()) -> list[str]:
+    """Returns the members that are not the metadata's own, and so outlive it."""
+    try:
+        own = set(file_names(model.metadata() or {}))
+    except Error:
+        own = set(if_damaged)  # Damaged metadata must not block its own repair.
+    return [n for n in model.archive.members if n not in own or is_exporter_data(model, n)]
 
 
 def sort_members(
-    model: ModelFile, named: Sequence[str], files: Mapping[str, bytes]
+    model: ModelFile, named: Sequence[str], files: Mapping[str, bytes], edits_foreign: bool
 ) -> tuple[dict[str, bytes], dict[str, Member]]:
     """Returns the files of the new metadata, which names `named`, and other tools' files."""
     archive = model.archive
-    try:
-        replaceable = set(file_names(model.metadata() or {}))
-    except Error:
-        # Damaged metadata must not block its own repair.
-        replaceable = set(files)
     foreign = {
-        name: Member(archive.read(name), info)
-        for name, info in archive.members.items()
-        if name not in replaceable or is_exporter_data(model, name)
+        name: Member(archive.read(name), archive.members[name])
+        for name in foreign_names(model, if_damaged=files)
     }
     own = {}
     for name in dict.fromkeys([*named, *files]):
         if name in foreign:
-            if name in files and files[name] != foreign[name].data:
+            if name in files and edits_foreign:
+                foreign[name] = Member(files[name], foreign[name].info)
+            elif name in files and files[name] != foreign[name].data:
                 raise Error(
                     f"{model.name} already packs a different {name!r} that is not part of its "
                     "metadata, and replacing it would lose it. Give your file another name."

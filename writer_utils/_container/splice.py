@@ -18,13 +18,22 @@ from writer_utils._source import Span
 _MAX_FLATBUFFER = (1 << 31) - 1
 
 
-def splice(model: ModelFile, metadata: Json | None, files: Mapping[str, bytes]) -> Output:
-    """Returns `model` with `metadata` and `files` in place of its own. `None` strips it."""
+def splice(
+    model: ModelFile,
+    metadata: Json | None,
+    files: Mapping[str, bytes],
+    *,
+    edits_foreign: bool = False,
+) -> Output:
+    """Returns `model` with `metadata` and `files` in place of its own. `None` strips it.
+
+    Only with `edits_foreign` may one of `files` replace a member that another tool packed.
+    """
     source = model.source
     if metadata is not None:
         require_entry_per_tensor(model, metadata)
         metadata = metadata | {"min_parser_version": min_parser_version(metadata)}
-    own, foreign = sort_members(model, file_names(metadata or {}), files)
+    own, foreign = sort_members(model, file_names(metadata or {}), files, edits_foreign)
 
     start = head_length(source)
     original = Span(start, model.archive.start - start)

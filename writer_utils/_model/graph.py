@@ -1,34 +1,50 @@
 """The main subgraph, which is the one that runtimes run and metadata describes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from writer_utils._flatbuffer.reader import Table
 from writer_utils._model.options import read_options
 from writer_utils._model.tensors import TensorInfo, read_tensor
+from writer_utils._schemas import MODEL
+
+BUILTIN_OPERATORS = MODEL.enums["BuiltinOperator"].members
+
+# These move or convert values without changing what they mean.
+_PASSING = (
+    "CAST DEQUANTIZE EXPAND_DIMS QUANTIZE RESHAPE RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR SQUEEZE "
+    "TRANSPOSE"
+)
 
 
-@dataclass(frozen=True)
-class Operator:
+class OperatorCode(NamedTuple):
+    """A kind of operator. A builtin that is newer than our schema is named by its number."""
+
+    name: str
+    is_custom: bool
+    version: int
+
+
+class Operator(NamedTuple):
     """One operator. Its inputs and outputs are indices of the graph's tensors."""
 
-    builtin_code: int
-    custom_code: str | None
+    name: str
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
-    table: Table = field(repr=False)
+    table: Table
 
     def custom_options(self) -> dict[str, float]:
         return {name: option.value for name, option in read_options(self.table).items()}
 
 
 class Graph:
-    def __init__(self, root: Table) -> None:
+    def __init__(self, root: Table, index: int = 0) -> None:
         if not root["subgraphs"]:
             raise root.reader.source.damaged("it has no graph")
         self._root = root
-        self._subgraph: Table = root["subgraphs"][0]
+        self.index = index
+        self._subgraph: Table = root["subgraphs"][index]
         self.input_indices: tuple[int, ...] = self._subgraph["inputs"]
         self.output_indices: tuple[int, ...] = self._subgraph["outputs"]
 
@@ -41,18 +57,41 @@ class Graph:
         return self._edge("outputs")
 
     @cached_property
+    def operator_codes(self) -> list[OperatorCode]:
+        """Those of the whole model, used or not."""
+        return list(map(_operator_code, self._root["operator_codes"]))
+
+    @cached_property
     def operators(self) -> list[Operator]:
-        codes = {
-            index: (max(code["builtin_code"], code["deprecated_builtin_code"]), code["custom_code"])
-            for index, code in enumerate(self._root["operator_codes"])
-        }
-        operators = []
-        for table in self._subgraph["operators"]:
-            if table["opcode_index"] not in codes:
-                raise self._root.reader.source.damaged("an operator has no operator code")
-            builtin, custom = codes[table["opcode_index"]]
-            operators.append(Operator(builtin, custom, table["inputs"], table["outputs"], table))
-        return operators
+        return [
+            Operator(self.code_of(table).name, table["inputs"], table["outputs"], table)
+            for table in self._subgraph["operators"]
+        ]
+
+    @cached_property
+    def signatures(self) -> dict[str, int]:
+        """The index of each signature's subgraph, by its key."""
+        return {s["signature_key"] or "": s["subgraph_index"] for s in self._root["signature_defs"]}
+
+    def code_of(self, operator: Table) -> OperatorCode:
+        if operator["opcode_index"] >= len(self.operator_codes):
+            raise self._root.reader.source.damaged("an operator has no operator code")
+        return self.operator_codes[int(operator["opcode_index"])]
+
+    def last_operator(self, position: int) -> Operator | None:
+        """Returns what computes an output, looking past reshapes, casts and the like."""
+        wanted = self.output_indices[position]
+        for table in reversed(self._subgraph["operators"]):
+            if wanted in table["outputs"]:
+                name = self.code_of(table).name
+                if name not in _PASSING.split() or not table["inputs"]:
+                    return Operator(name, table["inputs"], table["outputs"], table)
+                wanted = table["inputs"][0]
+        return None
+
+    def ends_in(self, position: int, *names: str) -> bool:
+        last = self.last_operator(position)
+        return last is not None and last.name in names
 
     def tensor(self, index: int, signature_key: str | None = None) -> TensorInfo:
         if not self._subgraph["tensors"]:
@@ -63,9 +102,18 @@ class Graph:
         return f"{listed('input', self.inputs)} and {listed('output', self.outputs)}"
 
     def _edge(self, side: str) -> list[TensorInfo]:
-        signature = next((s for s in self._root["signature_defs"] if not s["subgraph_index"]), None)
+        signatures = self._root["signature_defs"]
+        signature = next((s for s in signatures if s["subgraph_index"] == self.index), None)
         keys = {e["tensor_index"]: e["name"] for e in signature[side]} if signature else {}
         return [self.tensor(index, keys.get(index)) for index in self._subgraph[side]]
+
+
+def _operator_code(table: Table) -> OperatorCode:
+    number = max(table["builtin_code"], table["deprecated_builtin_code"])
+    name = BUILTIN_OPERATORS[number] if 0 <= number < len(BUILTIN_OPERATORS) else str(number)
+    if name == "CUSTOM":
+        return OperatorCode(table["custom_code"] or "", True, table["version"])
+    return OperatorCode(name, False, table["version"])
 
 
 def listed(noun: str, tensors: Sequence[TensorInfo]) -> str:

@@ -44,10 +44,14 @@ _FOREIGN = [
 ]
 
 
+def is_model(source: Source) -> bool:
+    return source.size >= 8 and source.read(4, 4) == MODEL.identifier
+
+
 def require_model(source: Source) -> None:
-    start = bytes(source.read(0, min(source.size, 256)))
-    if start[4:8] == MODEL.identifier:
+    if is_model(source):
         return
+    start = bytes(source.read(0, min(source.size, 256)))
     for pattern, kind, fix in _FOREIGN:
         if re.match(pattern, start, re.DOTALL):
             raise Error(f"{source.name} is not a TFLite model: it is {kind}. {fix}")

@@ -12,6 +12,8 @@ from writer_utils._schemas import MODEL
 _TYPE_NAMES = MODEL.enums["TensorType"].members
 _MAX_RANK = 64
 
+ADAPTED = "adapted/"  # Starts the name of each tensor that a graph edit adds.
+
 
 @dataclass(frozen=True)
 class Quantization:
@@ -92,6 +94,11 @@ class TensorInfo:
             raise Error(
                 f"This is not a tensor record ({error!r}). Pass the text that to_json() gave."
             ) from None
+
+
+def unadapted(name: str) -> str:
+    """Returns the name that an input or output had before adapters were put around it."""
+    return re.sub(f"^({ADAPTED})+", "", name)
 
 
 def read_tensor(tensor: Table, signature_key: str | None = None) -> TensorInfo:

@@ -11,3 +11,5 @@ def _load(name: str) -> Schema:
 
 MODEL = _load("model.fbs")
 METADATA = _load("metadata.fbs")
+SEGMENTER = _load("segmenter.fbs")
+DETECTOR = _load("detector.fbs")
