@@ -1,10 +1,10 @@
 """Score calibration: a row of scale, slope, offset and an optional minimum score per class."""
 
-import csv
 import re
 
 from writer_utils._errors import Error
 from writers._text.lines import UserFile, without_final_blanks
+from writers._text.tables import read_number_rows
 
 _COLUMNS = ("scale", "slope", "offset", "min")
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -13,7 +13,7 @@ _MAX_FLOAT32 = 3.4e38
 
 def read_calibration(file: UserFile) -> list[str]:
     """Returns each row as runtimes spell it, and "" for a class that gets the default score."""
-    rows = _cells(file)
+    rows = read_number_rows(file)
     header = next((n for n, row in enumerate(rows) if _is_header(row)), -1)
     order = _column_order(rows[header]) if header >= 0 else None
     return [
@@ -31,21 +31,6 @@ def fit_calibration(rows: list[str], classes: int | None) -> list[str]:
     if classes is not None and len(trimmed) <= classes <= len(rows):
         return trimmed + [""] * (classes - len(trimmed))
     return trimmed
-
-
-def _cells(file: UserFile) -> list[list[str]]:
-    text = file.text()
-    delimiter = next((mark for mark in ";\t|" if mark in text), ",")
-    lines = [line.strip(" ") for line in re.split(r"\r\n|\r|\n", text)]
-    if lines[0].lower().startswith("sep="):
-        lines = lines[1:]
-    try:
-        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    except csv.Error as error:
-        raise Error(
-            f"{file.name} is not a CSV file ({error}). Check that it is the right file."
-        ) from None
-    return [[cell.strip() for cell in row] for row in rows]
 
 
 def _is_header(row: list[str]) -> bool:

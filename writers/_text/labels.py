@@ -2,7 +2,8 @@
 
 import re
 
-from writers._text.lines import without_final_blanks
+from writer_utils._errors import plural
+from writers._text.lines import UserFile, without_final_blanks
 
 # Some readers skip an empty line, which would shift every later class.
 UNNAMED = "???"
@@ -22,11 +23,30 @@ def is_background(label: str) -> bool:
     return bool(_BACKGROUND.fullmatch(label))
 
 
-def count_advice(labels: list[str], classes: int, *, add: str, drop: str) -> str:
-    """Returns the fix for a wrong count. `add` and `drop` say how to change the first class."""
+def count_mismatch(
+    file: UserFile, labels: list[str], classes: int | None, owner: str, *, add: str, drop: str
+) -> str | None:
+    """Returns what is wrong with a count. `add` and `drop` say how to change the first class."""
+    if not labels:
+        return f"{file.name} is empty. Write one label on each line."
+    if classes is None or len(labels) == classes:
+        return None
+    return (
+        f"{file.name} has {plural(len(labels), 'label')}, but {owner} has "
+        f"{plural(classes, 'class')}. {_advice(labels, classes, add, drop)}"
+    )
+
+
+def _advice(labels: list[str], classes: int, add: str, drop: str) -> str:
     if len(labels) == classes + 1:
-        kind = "is likely" if is_background(labels[0]) else "may be a title or"
-        return f"The first, {labels[0]!r}, {kind} a background class that the model lacks: {drop}."
-    if labels and len(labels) == classes - 1 and not is_background(labels[0]):
-        return f"The model likely has a background class before {labels[0]!r}: {add}."
+        if is_background(labels[0]):
+            return f"The first, {labels[0]!r:.60}, is likely a background that it lacks: {drop}."
+        return f"If the first, {labels[0]!r:.60}, is a title or a background class, {drop}."
+    if len(labels) == classes - 1 and not is_background(labels[0]):
+        return (
+            f"Unless a label is missing, the model has a background class before "
+            f"{labels[0]!r:.60}: if so, {add}."
+        )
+    if len(labels) - labels.count(UNNAMED) == classes:
+        return "Its gaps count as classes. If the model has none, list the names without them."
     return "Give the labels that the model was trained with, one for each class."

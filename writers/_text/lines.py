@@ -15,16 +15,21 @@ _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
 
 class UserFile(NamedTuple):
-    """A file's content, and the name by which messages call it."""
+    """A file's content, the name by which messages call it, and its path if it has one."""
 
     name: str
     data: bytes
+    path: str = ""
+
+    @property
+    def suffix(self) -> str:
+        return os.path.splitext(self.path)[1].lower()
 
     @classmethod
     def load(cls, path: StrPath, limit: int = -1) -> "UserFile":
         """Reads one byte past `limit` at most, which is enough to refuse the file."""
         with open(path, "rb") as file:
-            return cls(repr(os.fsdecode(path)), file.read(limit + 1 or -1))
+            return cls(repr(os.fsdecode(path)), file.read(limit + 1 or -1), os.fsdecode(path))
 
     def text(self) -> str:
         if len(self.data) > MAX_TEXT_SIZE:
@@ -47,7 +52,10 @@ class UserFile(NamedTuple):
 
     def _not_text(self, position: int) -> Error:
         line = self.data.count(b"\n", 0, position) + 1
-        return Error(f"{self.name} is not UTF-8 text (line {line:,}). Save it as UTF-8.")
+        return Error(
+            f"{self.name} is not UTF-8 text (line {line:,}). Check that it is the right file, and "
+            "save it as UTF-8."
+        )
 
 
 def without_final_blanks(lines: list[str]) -> list[str]:
@@ -61,3 +69,8 @@ def joined(lines: list[str], like: UserFile | None = None) -> bytes:
     """Ends with a line break unless `like` does not, so that a clean file is packed unchanged."""
     has_final_break = lines and (like is None or like.data.endswith((b"\n", b"\r")))
     return ("\n".join(lines) + ("\n" if has_final_break else "")).encode()
+
+
+def packed_lines(data: bytes) -> list[str]:
+    """Returns the lines of a file that is in a model, whatever tool put it there."""
+    return without_final_blanks(_LINE_BREAK.split(data.decode("utf-8-sig", "replace")))

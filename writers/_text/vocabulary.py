@@ -3,13 +3,53 @@
 import re
 from collections.abc import Callable, Collection
 
-from writer_utils._errors import plural, warn
+from writer_utils._errors import Error, plural, warn
+from writers._text.documents import read_json
 from writers._text.lines import UserFile, joined, without_final_blanks
 
 WORDPIECE_TOKENS = ("[CLS]", "[SEP]", "[UNK]")
 REGEX_TOKENS = ("<PAD>", "<UNKNOWN>")
 
+_MAX_ID = 5_000_000
 _ID = re.compile(r"[0-9]{1,9}")
+
+
+def is_sentencepiece(data: bytes) -> bool:
+    """A model is a protobuf that starts with a piece, which starts with its text."""
+    return data[:1] == data[2:3] == b"\n" and data[3:4] < data[1:2]
+
+
+def sentencepiece_model(file: UserFile) -> bytes:
+    if not is_sentencepiece(file.data):
+        raise Error(f"{file.name} is not a SentencePiece model. Give the tokenizer's .model file.")
+    return file.data
+
+
+def id_count(data: bytes, has_ids: bool) -> int:
+    """Returns the highest id in a packed vocabulary, plus one."""
+    if has_ids:
+        return max(map(int, re.findall(rb" ([0-9]{1,9})\r?$", data, re.MULTILINE)), default=-1) + 1
+    return sum(map(bool, data.split(b"\n")))
+
+
+def from_json(file: UserFile, *, with_ids: bool) -> UserFile:
+    """Turns a map from tokens to ids, or Hugging Face's tokenizer.json, into lines."""
+    ids = read_json(file)
+    if isinstance(ids, dict) and isinstance(model := ids.get("model"), dict):
+        ids = model.get("vocab") if model.get("type", "WordPiece") == "WordPiece" else None
+    if not isinstance(ids, dict) or not all(
+        type(id_) is int and 0 <= id_ < _MAX_ID and not re.search(r"[\r\n\ud800-\udfff]", token)
+        for token, id_ in ids.items()
+    ):
+        raise Error(
+            f"{file.name} is not a map from words or word pieces to ids. Runtimes have no other "
+            "tokenizer but SentencePiece; give its .model file with --sentencepiece."
+        )
+    tokens = {id_: token for token, id_ in ids.items()}
+    if with_ids:
+        return file._replace(data=joined([f"{token} {id_}" for token, id_ in ids.items()]))
+    lines = [tokens.get(id_, f"[blank{id_}]") for id_ in range(max(tokens, default=-1) + 1)]
+    return file._replace(data=joined(lines))
 
 
 def wordpiece_vocabulary(file: UserFile, mismatch: Callable[[str], None]) -> bytes:

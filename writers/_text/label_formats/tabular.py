@@ -1,0 +1,113 @@
+"""Labels in CSV and TSV."""
+
+import re
+
+from writer_utils._errors import Error
+from writers._text.label_formats.numbering import Numbered, as_index
+from writers._text.lines import UserFile, without_final_blanks
+from writers._text.tables import DELIMITERS, read_rows
+
+# In order of preference.
+INDEX_COLUMNS = (
+    "index",
+    "idx",
+    "classindex",
+    "labelindex",
+    "classid",
+    "labelid",
+    "categoryid",
+    "id",
+)
+NAME_COLUMNS = (
+    "displayname",
+    "name",
+    "classname",
+    "labelname",
+    "categoryname",
+    "label",
+    "class",
+    "category",
+    "names",
+    "labels",
+    "classes",
+)
+_HEADER_REACH = 10
+
+
+def column_key(title: str) -> str:
+    return re.sub(r"[^a-z]", "", title.lower())
+
+
+def from_table(file: UserFile, classes: int | None) -> Numbered | None:
+    """A file with another suffix is a table only if it has a header or is one row of names."""
+    lines = [line for line in file.lines() if line]
+    for delimiter in DELIMITERS:
+        if any(_is_header(line.split(delimiter)) for line in lines[:_HEADER_REACH]) and (
+            found := _with_header(_rows(file, delimiter), file)
+        ):
+            return found
+    delimiter = max(DELIMITERS, key=lambda mark: sum(mark in line for line in lines))
+    if len(lines) == 1 and len(row := read_rows(file, delimiter)[0]) == classes:
+        return Numbered.in_order(row)
+    if file.suffix in (".csv", ".tsv") and lines:
+        is_split = all(delimiter in line for line in lines[_HEADER_REACH:] or lines[-1:])
+        return _without_header(_rows(file, delimiter if is_split else "\t"), classes, file)
+    return None
+
+
+def _rows(file: UserFile, delimiter: str) -> list[list[str]]:
+    return [row for row in map(without_final_blanks, read_rows(file, delimiter)) if row]
+
+
+def _is_header(cells: list[str]) -> bool:
+    keys = set(map(column_key, cells))
+    known = keys & {*INDEX_COLUMNS, *NAME_COLUMNS}
+    has_blank_index = not cells[0].strip(' "')  # As pandas writes it.
+    return len(cells) > 1 and bool(keys & set(NAME_COLUMNS)) and (len(known) > 1 or has_blank_index)
+
+
+def _with_header(rows: list[list[str]], file: UserFile) -> Numbered | None:
+    start = next((n for n, row in enumerate(rows) if _is_header(row)), None)
+    if start is None:
+        return None
+    header, body = list(map(column_key, rows[start])), rows[start + 1 :]
+    body = [row for row in body if row != rows[start]]
+    titled = [header.index(k) for k in (*INDEX_COLUMNS, "", *NAME_COLUMNS) if k in header]
+    numbers = next((c for c in titled if 2 * _count_indices(body, c) > len(body)), None)
+    columns = [header.index(k) for k in NAME_COLUMNS if k in header and header.index(k) != numbers]
+    names = [next((row[c] for c in columns if _cell(row, c)), "") for row in body]
+    if numbers is None:
+        return Numbered.in_order(names)
+    return Numbered([(_index(row, numbers, file), n) for row, n in zip(body, names, strict=True)])
+
+
+def _without_header(rows: list[list[str]], classes: int | None, file: UserFile) -> Numbered | None:
+    width = max(map(len, rows), default=0)
+    if width < 2:
+        names = [row[0] for row in rows]
+        is_titled = names and column_key(names[0]) in NAME_COLUMNS and len(names) != classes
+        if all(name[0].isdigit() for name in names):
+            return None  # Perhaps lines with an index.
+        return Numbered.in_order(names[1:] if is_titled else names)
+    numbers = next((c for c in range(width) if 2 * _count_indices(rows, c) > len(rows)), None)
+    if numbers is None or width > 2:
+        raise Error(
+            f"{file.name} has {width} columns, and no header that tells which holds the names. "
+            "Add a first row that names them, with 'index' and 'name' among them."
+        )
+    start = next(n for n, row in enumerate(rows) if as_index(_cell(row, numbers)) is not None)
+    return Numbered([(_index(row, numbers, file), _cell(row, 1 - numbers)) for row in rows[start:]])
+
+
+def _cell(row: list[str], column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def _count_indices(rows: list[list[str]], column: int) -> int:
+    return sum(as_index(_cell(row, column)) is not None for row in rows)
+
+
+def _index(row: list[str], column: int, file: UserFile) -> int:
+    if (index := as_index(_cell(row, column))) is None:
+        raise Error(f"The row {row!r:.80} of {file.name} has no index. Give it one, or delete it.")
+    return index
