@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from writer_utils._container.model_file import METADATA_ENTRY, ModelFile, open_model
 from writer_utils._container.output import Output
 from writer_utils._container.splice import require_entry_per_tensor, splice
-from writer_utils._errors import Error, warn
+from writer_utils._errors import Error
 from writer_utils._files import load_file, replacing
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._metadata import (
@@ -20,7 +20,13 @@ from writer_utils._metadata import (
 )
 from writer_utils._schemas import METADATA, MODEL
 from writer_utils._source import Buffer, BytesOrPath, StrPath
-from writers._description.files import add_file, base_name, use_base_names
+from writers._description.files import (
+    add_file,
+    base_name,
+    path_list,
+    use_base_names,
+    warn_of_unnamed,
+)
 from writers._text.lines import UserFile
 
 if TYPE_CHECKING:
@@ -79,7 +85,7 @@ class MetadataPopulator:
             self._add(base_name(path), UserFile(repr(os.fspath(path)), data))
 
     def load_associated_files(self, associated_files: Iterable[StrPath]) -> None:
-        for path in associated_files:
+        for path in path_list(associated_files):
             self._add(base_name(path), UserFile.load(path))
 
     def load_metadata_buffer(self, metadata_buf: Buffer) -> None:
@@ -123,11 +129,7 @@ class MetadataPopulator:
     def _output(self, model: ModelFile) -> Output:
         metadata = self._metadata or model.metadata(whole=True)
         output = splice(model, metadata, {name: file.data for name, file in self._files.items()})
-        for name in sorted(self._files.keys() - set(file_names(metadata or {}))):
-            warn(
-                f"{name!r} is packed, but the metadata does not name it, so runtimes will not "
-                "use it. Add it to the associated files in the metadata."
-            )
+        warn_of_unnamed(self._files, metadata or {})
         return output
 
 

@@ -8,7 +8,7 @@ import writer_utils
 from writer_utils._container.model_file import ModelFile, open_model, read_graph
 from writer_utils._container.output import Output
 from writer_utils._container.splice import splice
-from writer_utils._errors import warn
+from writer_utils._errors import Error, warn
 from writer_utils._files import replacing
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._metadata import (
@@ -21,11 +21,18 @@ from writer_utils._source import Buffer, BytesOrPath, StrPath
 from writers import metadata as _metadata
 from writers import metadata_info
 from writers import metadata_schema_py_generated as schema
+from writers._description import parts
 from writers._description.assembly import assemble, describe
-from writers._description.files import add_file, base_name, use_base_names
+from writers._description.files import (
+    add_file,
+    base_name,
+    path_list,
+    use_base_names,
+    warn_of_unnamed,
+)
 from writers._description.layouts import ANY_SHAPES, Shapes
 from writers._description.objects import plain
-from writers._description.review import Review
+from writers._description.review import Review, wrong_task
 from writers._description.tensor_names import in_model_order
 from writers._text.lines import UserFile
 from writers.metadata_info import GeneralMd, TensorMd
@@ -53,7 +60,7 @@ class MetadataWriter:
     ) -> None:
         self._model_buffer = model_buffer
         self._metadata_buffer = metadata_buffer
-        self._associated_files = list(associated_files or [])
+        self._associated_files = path_list(associated_files)
         self._populated: bytes | None = None
 
     @classmethod
@@ -73,7 +80,7 @@ class MetadataWriter:
         inputs = in_model_order(input_md or [], graph.inputs, "input")
         outputs = in_model_order(output_md or [], graph.outputs, "output")
         metadata = describe(graph, general_md or GeneralMd(), inputs, outputs)
-        paths = list(associated_files or [])
+        paths = path_list(associated_files)
         given = set(map(base_name, paths))
         # An entry may also name a file that is packed already, or give only its base name.
         named = _paths(metadata, [*inputs, *outputs])
@@ -91,19 +98,23 @@ class MetadataWriter:
         input_process_units: Sequence[schema.ProcessUnitT] | None = None,
         output_process_units: Sequence[schema.ProcessUnitT] | None = None,
     ) -> "Self":
-        """Takes schema objects, in the model's order. Only missing tensor names are filled in."""
-        units = {
-            f"{side}_process_units": [plain(unit, "ProcessUnit") for unit in given]
-            for side, given in (("input", input_process_units), ("output", output_process_units))
-            if given is not None
-        }
-        metadata = assemble(
-            read_graph(model_buffer),
-            plain(model_metadata, "ModelMetadata") if model_metadata else {},
-            [plain(entry, "TensorMetadata") for entry in input_metadata or []],
-            [plain(entry, "TensorMetadata") for entry in output_metadata or []],
-            **units,
-        )
+        """Takes schema objects, in the model's order. Only missing tensor names are filled in.
+
+        What is not given for the subgraph is kept from that of `model_metadata`, if it has one.
+        """
+        general = plain(model_metadata, "ModelMetadata") if model_metadata else {}
+        graph, subgraph = read_graph(model_buffer), parts.subgraph(general)
+        entries = []
+        for side, tensors, given, units in (
+            ("input", graph.inputs, input_metadata, input_process_units),
+            ("output", graph.outputs, output_metadata, output_process_units),
+        ):
+            kept = subgraph.pop(f"{side}_tensor_metadata", [])
+            described = [plain(entry, "TensorMetadata") for entry in given or []]
+            entries.append(described or (kept if len(kept) == len(tensors) else []))
+            if units is not None:
+                subgraph[f"{side}_process_units"] = [plain(unit, "ProcessUnit") for unit in units]
+        metadata = assemble(graph, general, entries[0], entries[1], **subgraph)
         return cls(model_buffer, encode_metadata(metadata), associated_files)
 
     def populate(self) -> bytes:
@@ -137,10 +148,22 @@ class MetadataWriter:
         for path in self._associated_files:
             add_file(files, base_name(path), UserFile.load(path))
         review = Review(model, metadata, files, self._shapes)
+        if self._shapes is not ANY_SHAPES:
+            _require_outputs(model, metadata, self._shapes)
         output = splice(model, metadata, review.files)
         for mismatch in review.mismatches:
             warn(mismatch)
+        warn_of_unnamed(files, metadata)
         return output
+
+
+def _require_outputs(model: ModelFile, metadata: Json, shapes: Shapes) -> None:
+    """A task's writer sets the number of entries itself, so its caller needs other advice."""
+    if len(parts.entries(metadata, "output")) != len(model.graph.outputs):
+        raise Error(
+            f"{wrong_task(model, shapes)} If it is, describe each output: pass `writers.write` a "
+            "dict of labels, or use the generic `metadata_writer.MetadataWriter`."
+        )
 
 
 def _paths(metadata: Json, mds: Iterable[TensorMd]) -> list[StrPath]:

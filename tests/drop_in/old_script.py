@@ -61,7 +61,7 @@ def writers():
     yield nl_classifier.MetadataWriter.create_for_inference(model("nl"), regex, two)
     infer = bert_nl_classifier.MetadataWriter.create_for_inference
     yield infer(model("hub"), info.BertTokenizerMd("text/wordpiece.txt"), two)
-    pieces = info.SentencePieceTokenizerMd("text/three.txt", "text/wordpiece.txt")
+    pieces = info.SentencePieceTokenizerMd("text/pieces.model", "text/wordpiece.txt")
     yield infer(model("hugging"), pieces, two, *BERT_NAMES)
     for task, name in [
         (image_classifier, "float"),

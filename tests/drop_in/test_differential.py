@@ -34,6 +34,7 @@ TEXTS = {
     "two.txt": "a\nb\n",
     "three.txt": "a\nb\nc\n",
     "three.csv": "1,2,3\n\n1,2,3,0.5",
+    "pieces.model": "\n\x07\n\x05<unk>",
     "regex.txt": text.REGEX_VOCABULARY,
     "wordpiece.txt": text.WORDPIECE_VOCABULARY,
 }

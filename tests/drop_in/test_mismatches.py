@@ -17,7 +17,7 @@ classify = writers.image_classifier.MetadataWriter.create_for_inference
     ("labels", "message"),
     [
         (["background", *vision.COLOURS], "9 labels.*8 classes.*'background', is likely a back"),
-        (vision.COLOURS[1:], "7 labels.*likely has a background class before 'blue'"),
+        (vision.COLOURS[1:], "7 labels.*has a background class before 'blue'"),
         (["a", "b"], "2 labels.*8 classes"),
         ([], "is empty"),
         (b"caf\xe9\n" * 8, r"not UTF-8 text \(line 1\)"),
@@ -88,7 +88,7 @@ def test_the_wrong_task(task, model):
 
 
 def test_the_wrong_number_of_outputs():
-    with pytest.raises(Error, match=r"2 outputs .* describes 1 output\."):
+    with pytest.raises(Error, match=r"2 outputs .* describe each output"):
         classify(vision.two_heads(), *SIGNED, []).populate()
 
 
@@ -149,3 +149,61 @@ def test_the_model_fills_in_the_image(export, colours, stats):
     size = {"width": 30, "height": 20}
     assert image["content"]["content_properties"] == {"color_space": colours, "default_size": size}
     assert image["stats"] == stats
+
+
+def test_swapped_heads_are_not_blamed_on_a_background_class(put):
+    heads = [
+        info.ClassificationTensorMd(name, None, [info.LabelFileMd(put(name, labels))])
+        for name, labels in [("colours", vision.COLOURS), ("brightness", vision.BRIGHTNESS)]
+    ]
+    writer = writers.metadata_writer.MetadataWriter.create_from_metadata_info(
+        vision.two_heads(), output_md=heads
+    )
+    with pytest.warns(MetadataWarning, match="heads are likely mixed up"):
+        writer.populate()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "vocabulary", "message"),
+    [
+        ("[abc", text.REGEX_TOKENS, "malformed"),
+        (r"(?<=\w) ", text.REGEX_TOKENS, "RE2 has no"),
+        (" ", [*text.WORDPIECE_TOKENS, *text.REGEX_TOKENS], "37 tokens, but the model knows only"),
+    ],
+)
+def test_a_tokenizer_that_runtimes_cannot_use(put, pattern, vocabulary, message):
+    tokenizer = info.RegexTokenizerMd(pattern, put("vocab.txt", vocabulary))
+    writer = writers.nl_classifier.MetadataWriter.create_for_inference(
+        text.nl_classifier(), tokenizer, []
+    )
+    with pytest.warns(MetadataWarning, match=message):
+        writer.populate()
+
+
+def test_a_vocabulary_is_no_sentencepiece_model(put):
+    tokenizer = info.SentencePieceTokenizerMd(put("vocab.txt", text.WORDPIECE_TOKENS))
+    writer = writers.bert_nl_classifier.MetadataWriter.create_for_inference(
+        text.bert_classifier(), tokenizer, []
+    )
+    with pytest.warns(MetadataWarning, match="not a SentencePiece model"):
+        writer.populate()
+
+
+def test_a_tensor_name_that_the_model_lacks():
+    with pytest.raises(Error, match="no output named 'nope'"):
+        writers.image_classifier.MetadataWriter.create_from_metadata_info(
+            vision.classifier(), output_md=info.ClassificationTensorMd(tensor_name="nope")
+        )
+
+
+def test_edited_metadata_keeps_its_tensors_and_files():
+    before = writers.write(vision.classifier(), labels=vision.COLOURS, normalize="signed")
+    buffer = writers.metadata.get_metadata_buffer(before.data)
+    edited = writers.metadata_schema_py_generated.ModelMetadataT.InitFromPackedBuf(buffer)
+    edited.author = "A"
+    writer = writers.metadata_writer.MetadataWriter.create_from_metadata(before.data, edited)
+    after = writers.read(writer.populate())
+    assert (after.metadata, after.files) == (
+        before.info.metadata | {"author": "A"},
+        before.info.files,
+    )

@@ -8,6 +8,7 @@ from writer_utils._model.graph import Graph
 from writers._description import parts
 from writers._description.layouts import image_layout
 from writers._description.objects import plain
+from writers._description.tensor_names import position_of
 
 
 def describe(
@@ -18,6 +19,9 @@ def describe(
     **subgraph: list[Json],
 ) -> Json:
     """Like `assemble`, from `metadata_info` objects. A tensor may also be a schema object."""
+    for side, mds, tensors in ("input", inputs, graph.inputs), ("output", outputs, graph.outputs):
+        if len(mds) == len(tensors) == 1 and getattr(mds[0], "tensor_name", None) is not None:
+            position_of(mds[0].tensor_name, tensors, side)  # Refuses a name that is not there.
     input_entries = list(map(_entry, inputs))
     _fill_images(graph, input_entries)
     model = plain(general.create_metadata(), "ModelMetadata")

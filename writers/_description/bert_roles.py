@@ -3,13 +3,19 @@
 import re
 from collections.abc import Mapping
 
-from writer_utils._errors import Error
+from writer_utils._errors import Error, warn
 from writer_utils._model.graph import Graph, listed
 from writer_utils._model.tensors import TensorInfo
 from writers._description.layouts import is_token_ids
 from writers._description.tensor_names import position_of
 
 ROLES = ("ids", "mask", "segment_ids")  # Also the metadata names that runtimes look for.
+
+DESCRIPTIONS = {
+    "ids": "The id of each token.",
+    "mask": "1 at each token, and 0 at padding.",
+    "segment_ids": "Which of two texts each token belongs to: 0 or 1.",
+}
 
 # The first match wins, because "token_type_ids" and "segment_ids" also end in "ids".
 _SPELLINGS = {
@@ -23,10 +29,17 @@ def takes_bert_inputs(graph: Graph) -> bool:
     return len(graph.inputs) in (2, 3) and all(map(is_token_ids, graph.inputs))
 
 
-def bert_roles(inputs: list[TensorInfo], named: Mapping[str, str | None]) -> list[str]:
-    """Returns the role of each input. `named` holds the names that the user gave, by role."""
-    roles = {position_of(name, inputs, "input"): role for role, name in named.items() if name}
+def bert_roles(inputs: list[TensorInfo], named: Mapping[str, str | int], fix: str) -> list[str]:
+    """Returns the role of each input. `named` holds those that are known; `fix` asks for them."""
+    roles = {position_of(name, inputs, "input"): role for role, name in named.items()}
+    is_repeated = len(roles) < len(named)
     spelled = [_spelled_role(tensor) for tensor in inputs]
+    for position, given in roles.items():
+        if spelled[position] not in (None, given) and given in spelled:
+            warn(
+                f"The input {inputs[position]} is given the role {given}, though its name says "
+                f"{spelled[position]}. If the name is right, leave the roles out."
+            )
     for position, role in enumerate(spelled):
         if role and spelled.count(role) == 1 and role not in roles.values():
             roles.setdefault(position, role)
@@ -35,8 +48,7 @@ def bert_roles(inputs: list[TensorInfo], named: Mapping[str, str | None]) -> lis
     if len(open_roles) == len(open_positions) == 1:
         roles[open_positions[0]] = open_roles[0]
 
-    given = [name for name in named.values() if name]
-    if len(inputs) not in (2, 3) or len(set(given)) < len(given):
+    if len(inputs) not in (2, 3) or is_repeated:
         raise Error(
             "A BERT model has a separate input for token ids, for the mask and for segment ids, "
             f"but this one has {listed('input', inputs)}. Check the task and the names given."
@@ -44,7 +56,7 @@ def bert_roles(inputs: list[TensorInfo], named: Mapping[str, str | None]) -> lis
     if len(roles) < len(inputs):
         raise Error(
             f"The model has {listed('input', inputs)}, whose names do not tell which holds the "
-            "token ids, the mask and the segment ids. Pass ids_name, mask_name and segment_name."
+            f"token ids, the mask and the segment ids. {fix}."
         )
     return [roles[position] for position in range(len(inputs))]
 

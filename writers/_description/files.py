@@ -1,10 +1,11 @@
 """Gathering the files to pack, each under its base name."""
 
 import os
+from collections.abc import Iterable
 
-from writer_utils._errors import Error
+from writer_utils._errors import Error, warn
 from writer_utils._flatbuffer.decoder import Json
-from writer_utils._metadata import file_entries
+from writer_utils._metadata import file_entries, file_names
 from writer_utils._source import StrPath
 from writers._text.lines import UserFile
 
@@ -27,3 +28,17 @@ def add_file(files: dict[str, UserFile], name: str, file: UserFile) -> None:
 def use_base_names(metadata: Json) -> None:
     for entry in file_entries(metadata):
         entry["name"] = base_name(entry.get("name", ""))
+
+
+def path_list(paths: Iterable[StrPath] | None) -> list[StrPath]:
+    if isinstance(paths, str | bytes | os.PathLike):
+        raise Error(f"Files are given as a list. Pass [{paths!r}].")
+    return list(paths or [])
+
+
+def warn_of_unnamed(packed: Iterable[str], metadata: Json) -> None:
+    for name in sorted(set(packed) - set(file_names(metadata))):
+        warn(
+            f"{name!r} is packed, but the metadata does not name it, so runtimes will not use "
+            "it. Add it to the associated files in the metadata."
+        )

@@ -1,14 +1,18 @@
 """What a tensor holds, as far as its shape and type tell."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
 from writer_utils._model.tensors import TensorInfo
+from writers._description import parts
 
 _CHANNEL_COUNTS = (1, 3, 4)
 _PIXEL_TYPES = ("FLOAT32", "FLOAT16", "UINT8", "INT8", "INT16")
+_MOST_SEGMENTS = 16
 ID_TYPES = ("INT32", "INT64")
 
 
@@ -34,12 +38,45 @@ def takes_one_image(graph: Graph) -> bool:
     return len(graph.inputs) == 1 and image_layout(graph.inputs[0]) is not None
 
 
+def may_be_spectrogram(graph: Graph, metadata: Json) -> bool:
+    """Whether the input has one channel, and nothing says that it is an image."""
+    layout = image_layout(graph.inputs[0])
+    entries = parts.entries(metadata, "input")
+    is_described = any(parts.content(entry, "ImageProperties") is not None for entry in entries)
+    is_image = is_described or is_named(graph.inputs, "image|img|pixel")
+    return layout is not None and layout.channels == 1 and not is_image
+
+
 def is_token_ids(tensor: TensorInfo) -> bool:
     return tensor.type_name in ID_TYPES and tensor.shape.rank in (1, 2)
 
 
 def takes_one_text(graph: Graph) -> bool:
     return [is_token_ids(t) or t.type_name == "STRING" for t in graph.inputs] == [True]
+
+
+def takes_text(graph: Graph) -> bool:
+    """Whether the inputs are strings, token ids, or BERT's ids, mask and segment ids."""
+    are_strings = all(tensor.type_name == "STRING" for tensor in graph.inputs)
+    return 1 <= len(graph.inputs) <= 3 and (are_strings or all(map(is_token_ids, graph.inputs)))
+
+
+def known_token_count(graph: Graph) -> int | None:
+    """Returns the size of the largest table that an input indexes, which is that of the tokens."""
+    ids = set(graph.input_indices)
+    sizes: list[int] = []
+    for operator in graph.operators:
+        table = {"GATHER": 0, "GATHER_ND": 0, "EMBEDDING_LOOKUP": 1}.get(operator.name)
+        if table is not None and len(operator.inputs) == 2 and operator.inputs[1 - table] in ids:
+            sizes += graph.tensor(operator.inputs[table]).default_shape.dims[:1]
+        elif operator.name in ("CAST", "RESHAPE", "EXPAND_DIMS") and ids & {*operator.inputs[:1]}:
+            ids.update(operator.outputs)
+    # The table of a few segments says nothing, should that of the tokens be out of sight.
+    return max(sizes) if sizes and max(sizes) > _MOST_SEGMENTS else None
+
+
+def is_named(tensors: list[TensorInfo], pattern: str) -> bool:
+    return any(re.search(pattern, f"{t.signature_key} {t.name}", re.IGNORECASE) for t in tensors)
 
 
 def is_vector(tensor: TensorInfo) -> bool:

@@ -4,6 +4,7 @@ from writer_utils._flatbuffer.decoder import Json
 
 AXIS_LABELS = "TENSOR_AXIS_LABELS"
 VALUE_LABELS = "TENSOR_VALUE_LABELS"
+LABELS = AXIS_LABELS, VALUE_LABELS
 CALIBRATION = "TENSOR_AXIS_SCORE_CALIBRATION"
 
 
@@ -40,3 +41,24 @@ def tokenizers(metadata: Json, kind: str) -> list[Json]:
     """Returns the options of the tokenizers of one kind, on the subgraph or on its inputs."""
     on_tensors = [unit for entry in entries(metadata, "input") for unit in units(entry, kind)]
     return units(subgraph(metadata), kind, "input_process_units") + on_tensors
+
+
+def set_unit(owner: Json, kind: str, options: Json, field: str = "process_units") -> None:
+    """Makes `options` those of the only unit of its kind, which goes last."""
+    others = [unit for unit in owner.get(field, []) if unit.get("options_type") != kind]
+    owner[field] = [*others, {"options_type": kind, "options": options}]
+
+
+def custom(metadata: Json, name: str) -> bytes | None:
+    found = (c for c in subgraph(metadata).get("custom_metadata", []) if c.get("name") == name)
+    return next((bytes(entry.get("data", b"")) for entry in found), None)
+
+
+def set_custom(metadata: Json, name: str, data: bytes | None) -> None:
+    others = [c for c in subgraph(metadata).pop("custom_metadata", []) if c.get("name") != name]
+    if kept := others + ([] if data is None else [{"name": name, "data": data}]):
+        subgraph(metadata)["custom_metadata"] = kept
+
+
+def has_labels(metadata: Json) -> bool:
+    return any(files(entry, *LABELS) for entry in entries(metadata, "output"))

@@ -4,15 +4,23 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from writer_utils._container.model_file import ModelFile
-from writer_utils._errors import Error, plural
+from writer_utils._errors import Error, plural, warn
 from writer_utils._flatbuffer.decoder import Json
+from writer_utils._model.graph import Graph
 from writer_utils._model.tensors import TensorInfo
 from writers._description import parts
-from writers._description.layouts import Shapes, image_layout
+from writers._description.layouts import Shapes, image_layout, known_token_count
+from writers._description.normalization import Normalization
 from writers._text.calibration import fit_calibration, read_calibration
-from writers._text.labels import count_advice, fit_labels
+from writers._text.labels import count_mismatch, fit_labels
 from writers._text.lines import UserFile, joined
-from writers._text.vocabulary import regex_vocabulary, wordpiece_vocabulary
+from writers._text.patterns import pattern_problem
+from writers._text.vocabulary import (
+    id_count,
+    regex_vocabulary,
+    sentencepiece_model,
+    wordpiece_vocabulary,
+)
 
 _VOCABULARIES = {
     "BertTokenizerOptions": wordpiece_vocabulary,
@@ -41,18 +49,47 @@ class Review:
         for tensor, entry in zip(graph.inputs, parts.entries(metadata, "input"), strict=False):
             for options in parts.units(entry, "NormalizationOptions"):
                 self._normalization(tensor, options.get("mean", []), options.get("std", []))
+            self._audio(tensor, (parts.content(entry, "AudioProperties") or {}).get("channels"))
+        self._tokenizers(graph, metadata)
+        counts = [shapes.class_count(graph, p) if fits else None for p in range(len(graph.outputs))]
+        outputs = zip(graph.outputs, parts.entries(metadata, "output"), counts, strict=False)
+        for tensor, entry, classes in outputs:
+            owner = f"the output {tensor} of {model.noun}"
+            labels = partial(self._labels, classes=classes, owner=owner, counts=counts)
+            self._convert(parts.files(entry, *parts.LABELS), labels)
+            calibration = partial(self._calibration, classes=classes, owner=owner)
+            self._convert(parts.files(entry, parts.CALIBRATION), calibration)
+
+    def _tokenizers(self, graph: Graph, metadata: Json) -> None:
         for kind, convert in _VOCABULARIES.items():
             for options in parts.tokenizers(metadata, kind):
-                self._convert(
-                    options.get("vocab_file", []), partial(convert, mismatch=self.mismatches.append)
-                )
-        for position, entry in enumerate(parts.entries(metadata, "output")[: len(graph.outputs)]):
-            classes = shapes.class_count(graph, position) if fits else None
-            owner = f"the output {graph.outputs[position]} of {model.noun}"
-            labels = parts.files(entry, parts.AXIS_LABELS, parts.VALUE_LABELS)
-            self._convert(labels, partial(self._labels, classes=classes, owner=owner))
-            calibrations = parts.files(entry, parts.CALIBRATION)
-            self._convert(calibrations, partial(self._calibration, classes=classes, owner=owner))
+                entries = options.get("vocab_file", [])
+                self._convert(entries, partial(convert, mismatch=self.mismatches.append))
+                for name in (e["name"] for e in entries if e.get("name") in self._given):
+                    self._size(
+                        graph, name, id_count(self.files[name], kind == "RegexTokenizerOptions")
+                    )
+                if problem := pattern_problem(pattern := options.get("delim_regex_pattern", "")):
+                    self.mismatches.append(
+                        f"Runtimes cannot compile the delimiter pattern {pattern!r:.80}, since "
+                        f"{problem}. They would take each text for one word. Use RE2's syntax."
+                    )
+        for options in parts.tokenizers(metadata, "SentencePieceTokenizerOptions"):
+            self._convert(options.get("sentencePiece_model", []), sentencepiece_model)
+
+    def _size(self, graph: Graph, name: str, ids: int) -> None:
+        if (rows := known_token_count(graph)) and ids > rows:
+            self.mismatches.append(
+                f"{self._given[name].name} has ids for {ids:,} tokens, but the model knows only "
+                f"{rows:,} and fails on the rest. Give the vocabulary that it was trained with."
+            )
+
+    def _audio(self, tensor: TensorInfo, channels: int | None) -> None:
+        if channels and (size := tensor.shape.num_elements) > 0 and size % channels:
+            self.mismatches.append(
+                f"The input {tensor} holds {size:,} values, which {channels:,} channels cannot "
+                "share evenly. Correct the number of channels."
+            )
 
     def _convert(self, entries: list[Json], convert: Callable[[UserFile], bytes]) -> None:
         for name in (entry.get("name", "") for entry in entries):
@@ -70,22 +107,34 @@ class Review:
                 f"{tensor} has {plural(layout.channels, 'channel')}. Give one value for all "
                 "channels, or one for each."
             )
+        if (
+            mean
+            and std
+            and 0 not in std
+            and (given := Normalization(tuple(mean), tuple(std))).looks_unscaled
+        ):
+            warn(
+                f"The {given} look like values for pixels on the 0-1 scale, but they are applied "
+                f"to 0-255. If so, give the {given.scaled}."
+            )
         if 0 in std:
             self.mismatches.append(
                 "The std is 0, and pixels are divided by it. Give the std that the model was "
                 "trained with, or 1 to leave pixels unscaled."
             )
 
-    def _labels(self, file: UserFile, classes: int | None, owner: str) -> bytes:
+    def _labels(
+        self, file: UserFile, classes: int | None, owner: str, counts: list[int | None]
+    ) -> bytes:
         labels = fit_labels(file.lines(), classes)
-        if not labels:
-            self.mismatches.append(f"{file.name} is empty. Write one label on each line.")
-        elif classes is not None and len(labels) != classes:
-            advice = count_advice(labels, classes, add="add a first line", drop="delete that line")
+        fixes = {"add": "add a first line", "drop": "delete that line"}
+        if classes and len(labels) != classes and len(labels) in counts:
             self.mismatches.append(
-                f"{file.name} has {plural(len(labels), 'label')}, but {owner} has "
-                f"{plural(classes, 'class')}. {advice}"
+                f"{file.name} has {plural(len(labels), 'label')}, which suits another output than "
+                f"{owner}. The heads are likely mixed up: give each description a tensor_name."
             )
+        elif mismatch := count_mismatch(file, labels, classes, owner, **fixes):
+            self.mismatches.append(mismatch)
         return joined(labels, like=file)
 
     def _calibration(self, file: UserFile, classes: int | None, owner: str) -> bytes:

@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 from writer_utils._errors import Error
 from writer_utils._model.graph import listed
-from writer_utils._model.tensors import TensorInfo
+from writer_utils._model.tensors import TensorInfo, unadapted
 
 
 class _Described(Protocol):
@@ -15,14 +15,18 @@ class _Described(Protocol):
 _Md = TypeVar("_Md", bound=_Described)
 
 
-def position_of(name: str, tensors: Sequence[TensorInfo], side: str) -> int:
-    """Returns the position of the tensor with this name, or else with this signature key."""
-    for names in [t.name for t in tensors], [t.signature_key for t in tensors]:
-        if name in names:
-            return names.index(name)
+def position_of(name: str | int, tensors: Sequence[TensorInfo], side: str) -> int:
+    """Returns the position of the tensor with this name, signature key or position."""
+    names = [tensor.name for tensor in tensors]
+    keys = [tensor.signature_key for tensor in tensors]
+    for known in names, keys, list(map(unadapted, names)):
+        if name in known:
+            return known.index(str(name))
+    if str(name) in map(str, range(len(tensors))):
+        return int(name)
     raise Error(
         f"The model has no {side} named {name!r}. It has {listed(side, tensors)}. "
-        "Use one of those names."
+        "Use one of those names, or a position counted from 0."
     )
 
 

@@ -1,17 +1,18 @@
 """The inputs of a BERT model."""
 
+from collections.abc import Sequence
+
 from writer_utils import Error, get_input_tensors, get_tokenizer_associated_files
+from writer_utils._flatbuffer.decoder import Json
+from writer_utils._model.graph import Graph
 from writer_utils._source import BytesOrPath
 from writers import metadata_schema_py_generated as schema
-from writers._description.bert_roles import ROLES, bert_roles
+from writers._description.assembly import describe
+from writers._description.bert_roles import DESCRIPTIONS, ROLES, bert_roles
+from writers._description.objects import plain
+from writers.metadata_info._general import GeneralMd
 from writers.metadata_info._tensors import TensorMd
 from writers.metadata_info._tokenizers import BertTokenizerMd, SentencePieceTokenizerMd
-
-_DESCRIPTIONS = {
-    "ids": "The id of each token.",
-    "mask": "1 at each token, and 0 at padding.",
-    "segment_ids": "Which of two texts each token belongs to: 0 or 1.",
-}
 
 
 class BertInputTensorsMd:
@@ -37,12 +38,16 @@ class BertInputTensorsMd:
                 "BERT inputs take a BertTokenizerMd or a SentencePieceTokenizerMd, not a "
                 f"{type(tokenizer_md).__name__}. For a regex tokenizer, use nl_classifier."
             )
-        names = dict(zip(ROLES, (ids_name, mask_name, segment_name), strict=True))
+        names = zip(ROLES, (ids_name, mask_name, segment_name), strict=True)
         given = dict(zip(ROLES, (ids_md, mask_md, segment_ids_md), strict=True))
         self._tokenizer_md = tokenizer_md
         self._inputs = [
-            given[role] or TensorMd(role, _DESCRIPTIONS[role])
-            for role in bert_roles(get_input_tensors(model_buffer), names)
+            given[role] or TensorMd(role, DESCRIPTIONS[role])
+            for role in bert_roles(
+                get_input_tensors(model_buffer),
+                {role: name for role, name in names if name},
+                "Pass ids_name, mask_name and segment_name",
+            )
         ]
 
     def create_input_tesnor_metadata(self) -> list[schema.TensorMetadataT]:
@@ -55,3 +60,11 @@ class BertInputTensorsMd:
     def get_tokenizer_associated_files(self) -> list[str]:
         units = self.create_input_process_unit_metadata()
         return [path for unit in units for path in get_tokenizer_associated_files(unit.options)]
+
+
+def describe_bert(
+    graph: Graph, general: GeneralMd, inputs: BertInputTensorsMd, outputs: Sequence[TensorMd]
+) -> Json:
+    units = [plain(unit, "ProcessUnit") for unit in inputs.create_input_process_unit_metadata()]
+    entries = inputs.create_input_tesnor_metadata()
+    return describe(graph, general, entries, outputs, input_process_units=units)

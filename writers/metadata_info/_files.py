@@ -4,11 +4,14 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from writer_utils._errors import Error
 from writer_utils._source import StrPath
 from writers import metadata_schema_py_generated as schema
+from writers._description.files import path_list
 from writers._text.calibration import read_calibration
 from writers._text.lines import MAX_TEXT_SIZE, UserFile
+
+LABELS_DESCRIPTION = "The name of each class, one to a line."
+CALIBRATION_DESCRIPTION = "The scale, slope and offset that calibrate each class's score."
 
 
 @dataclass(eq=False)
@@ -34,13 +37,11 @@ class LabelFileMd(AssociatedFileMd):
 
     def __init__(self, file_path: StrPath, locale: str | None = None) -> None:
         kind = schema.AssociatedFileType.TENSOR_AXIS_LABELS
-        super().__init__(file_path, "The name of each class, one to a line.", kind, locale)
+        super().__init__(file_path, LABELS_DESCRIPTION, kind, locale)
 
 
 def label_files(paths: Iterable[StrPath] | None) -> list[LabelFileMd]:
-    if isinstance(paths, str | bytes | os.PathLike):
-        raise Error(f"label_file_paths must be a list. Pass [{paths!r}].")
-    return [LabelFileMd(path) for path in paths or []]
+    return list(map(LabelFileMd, path_list(paths)))
 
 
 class ScoreCalibrationMd:
@@ -69,6 +70,6 @@ class ScoreCalibrationMd:
     def create_score_calibration_file_md(self) -> AssociatedFileMd:
         return AssociatedFileMd(
             self._file_path,
-            "The scale, slope and offset that calibrate each class's score.",
+            CALIBRATION_DESCRIPTION,
             schema.AssociatedFileType.TENSOR_AXIS_SCORE_CALIBRATION,
         )

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -47,6 +48,8 @@ class TensorMd:
     tensor_name: str | None = None
 
     def create_metadata(self) -> schema.TensorMetadataT:
+        if strays := [f for f in self.associated_files or [] if isinstance(f, str | os.PathLike)]:
+            raise Error(f"A tensor's files are objects. Pass LabelFileMd({strays[0]!r}).")
         properties = _PROPERTIES.get(self.content_type)
         return schema.TensorMetadataT(
             name=self.name,

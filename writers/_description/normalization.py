@@ -1,0 +1,51 @@
+"""An image input's mean and std."""
+
+from typing import NamedTuple
+
+from writer_utils._flatbuffer.decoder import Json
+from writers._description import parts
+
+UNIT = "NormalizationOptions"
+
+
+class Normalization(NamedTuple):
+    """The model gets `(pixel - mean) / std`, for 0-255 pixels. One value serves all channels."""
+
+    mean: tuple[float, ...]
+    std: tuple[float, ...]
+
+    @classmethod
+    def of(cls, entry: Json) -> "Normalization | None":
+        """Returns that of a tensor's metadata, if it has one that can be applied."""
+        options = next(iter(parts.units(entry, UNIT)), {})
+        mean, std = tuple(options.get("mean", ())), tuple(options.get("std", ()))
+        return cls(mean, std) if mean and len(mean) == len(std) and all(std) else None
+
+    def apply(self, pixel: float) -> list[float]:
+        return [(pixel - mean) / std for mean, std in zip(self.mean, self.std, strict=True)]
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        values = self.apply(0) + self.apply(255)
+        return min(values), max(values)
+
+    @property
+    def span(self) -> str:
+        return "{:.4g} to {:.4g}".format(*self.ends)
+
+    @property
+    def is_per_channel(self) -> bool:
+        return len(set(self.mean)) > 1 or len(set(self.std)) > 1
+
+    @property
+    def looks_unscaled(self) -> bool:
+        """Whether these are likely values for 0-1 pixels, as PyTorch and Hugging Face give them."""
+        return max(self.std) <= 1 and max(self.mean) <= 1 and (min(self.std) < 1 or any(self.mean))
+
+    @property
+    def scaled(self) -> "Normalization":
+        return Normalization(*(tuple(255 * value for value in values) for values in self))
+
+    def __str__(self) -> str:
+        mean, std = (",".join(f"{value:g}" for value in values) for values in self)
+        return f"mean {mean} and std {std}"
