@@ -7,7 +7,9 @@ from writer_utils import Error, MetadataWarning
 from writers import (
     audio_classifier,
     bert_nl_classifier,
+    bert_question_answerer,
     image_classifier,
+    image_embedder,
     image_segmenter,
     metadata,
     metadata_info,
@@ -16,15 +18,32 @@ from writers import (
     nl_classifier,
     object_detector,
     schema_py_generated,
+    text_embedder,
 )
 from writers._alias import install_as_tflite_support
+from writers._verbs.bundle import bundle
+from writers._verbs.copy import copy
+from writers._verbs.delivery import Written
+from writers._verbs.folder import apply, extract
+from writers._verbs.read import ModelInfo, read
+from writers._verbs.show import show
+from writers._verbs.strip import strip
+from writers._verbs.write import write
 
 __all__ = [
     "Error",
     "MetadataWarning",
+    "ModelInfo",
+    "Written",
+    "apply",
     "audio_classifier",
     "bert_nl_classifier",
+    "bert_question_answerer",
+    "bundle",
+    "copy",
+    "extract",
     "image_classifier",
+    "image_embedder",
     "image_segmenter",
     "install_as_tflite_support",
     "metadata",
@@ -33,7 +52,12 @@ __all__ = [
     "metadata_writer",
     "nl_classifier",
     "object_detector",
+    "read",
     "schema_py_generated",
+    "show",
+    "strip",
+    "text_embedder",
+    "write",
     "writer_utils",
 ]
 

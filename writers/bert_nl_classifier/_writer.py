@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 from writer_utils._container.model_file import read_graph
 from writer_utils._source import BytesOrPath, StrPath
 from writers import metadata_writer
-from writers._description.assembly import describe
-from writers._description.objects import plain
 from writers.bert_nl_classifier._shapes import SHAPES
 from writers.metadata_info import (
     BertInputTensorsMd,
@@ -17,6 +15,7 @@ from writers.metadata_info import (
     SentencePieceTokenizerMd,
 )
 from writers.metadata_info import _usual as usual
+from writers.metadata_info._bert import describe_bert
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -40,15 +39,7 @@ class MetadataWriter(metadata_writer.MetadataWriter):
         """Takes each part of the description, or uses a plain one where it is left out."""
         inputs = input_md or BertInputTensorsMd(model_buffer)
         outputs = [output_md or usual.scores_md()]
-        metadata = describe(
-            read_graph(model_buffer),
-            general_md or GENERAL,
-            inputs.create_input_tesnor_metadata(),
-            outputs,
-            input_process_units=[
-                plain(unit, "ProcessUnit") for unit in inputs.create_input_process_unit_metadata()
-            ],
-        )
+        metadata = describe_bert(read_graph(model_buffer), general_md or GENERAL, inputs, outputs)
         return cls._for_task(model_buffer, metadata, outputs)
 
     @classmethod

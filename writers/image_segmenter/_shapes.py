@@ -4,6 +4,8 @@ from writer_utils._model.graph import Graph
 from writer_utils._model.tensors import TensorInfo
 from writers._description.layouts import ID_TYPES, Shapes, image_layout, is_vector, takes_one_image
 
+CUSTOM_NAME = "SEGMENTER_METADATA"
+
 
 def holds_class_ids(masks: TensorInfo) -> bool:
     return masks.type_name in ID_TYPES
@@ -37,8 +39,7 @@ def _class_count(graph: Graph, position: int) -> int | None:
     if masks.shape.rank != 4 or holds_class_ids(masks):
         return None
     channels = masks.shape[1 if is_channels_first(graph, masks) else 3]
-    # One channel is named by one label, or by two: the background and the object.
-    return channels if channels > 1 else None
+    return channels if channels > 0 else None
 
 
 SHAPES = Shapes(

@@ -1,10 +1,12 @@
 """Which output of a detector is which. Converters list them in any order."""
 
 import re
+from collections.abc import Mapping
 from typing import TypeAlias
 
 from writer_utils._model.graph import Graph, Operator
 from writer_utils._model.tensors import TensorInfo
+from writers._description.layouts import ID_TYPES
 
 POST_PROCESS = "TFLite_Detection_PostProcess"
 
@@ -17,12 +19,14 @@ _SPELLINGS = {SCORE: "score|conf|prob", CATEGORY: "class|categor|label"}
 
 
 def post_process(graph: Graph) -> Operator | None:
-    return next((op for op in reversed(graph.operators) if op.custom_code == POST_PROCESS), None)
+    return next((op for op in reversed(graph.operators) if op.name == POST_PROCESS), None)
 
 
-def output_roles(graph: Graph) -> Roles | None:
-    """Returns `None` unless the graph, or else its shapes and names, tell all four."""
-    for roles in _traced(graph), _named(roles_by_shape(graph), graph.outputs):
+def output_roles(graph: Graph, known: Mapping[str, int] = {}) -> Roles | None:
+    """Returns `None` unless the positions `known`, the graph, or shapes and names tell all four."""
+    given = {position: role for role, position in known.items()}
+    by_shape = [given.get(position, role) for position, role in enumerate(roles_by_shape(graph))]
+    for roles in [] if known else _traced(graph), _named(by_shape, graph.outputs):
         if all(roles.count(role) == 1 for role in ROLES):
             return roles
     return None
@@ -47,7 +51,10 @@ def _traced(graph: Graph) -> Roles:
 
 
 def _named(roles: Roles, outputs: list[TensorInfo]) -> Roles:
-    roles = [role or _spelled(tensor) for role, tensor in zip(roles, outputs, strict=True)]
+    roles = [
+        role or (None if _spelled(t) in roles else _spelled(t))
+        for role, t in zip(roles, outputs, strict=True)
+    ]
     missing = [role for role in ROLES if role not in roles]
     if len(missing) == roles.count(None) == 1:
         roles[roles.index(None)] = missing[0]
@@ -55,5 +62,7 @@ def _named(roles: Roles, outputs: list[TensorInfo]) -> Roles:
 
 
 def _spelled(tensor: TensorInfo) -> str | None:
+    if tensor.type_name in ID_TYPES:
+        return CATEGORY
     name = (tensor.signature_key or "") + " " + tensor.name
     return next((role for role, word in _SPELLINGS.items() if re.search(word, name.lower())), None)

@@ -1,0 +1,1 @@
+"""From the options of `write` to metadata: the steps that each task composes."""

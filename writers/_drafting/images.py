@@ -1,0 +1,65 @@
+"""The step for an image input: its mean and std."""
+
+from writer_utils._errors import Error, plural
+from writer_utils._flatbuffer.decoder import Json
+from writer_utils._model.graph import Graph
+from writers._description import parts
+from writers._description.layouts import image_layout
+from writers._description.normalization import UNIT, Normalization
+from writers._description.objects import plain
+from writers._drafting.draft import Draft
+from writers._drafting.settings import PRESETS, Settings
+from writers.metadata_info import _usual as usual
+
+OPTIONS = frozenset({"mean", "std", "normalize", "size"})
+
+
+def describe_image(draft: Draft) -> None:
+    entry, tensor = draft.inputs[0], draft.graph.inputs[0]
+    found = wanted_normalization(draft.graph, draft.settings, draft.earlier)
+    if found is None:
+        if tensor.type_name.startswith("FLOAT"):
+            draft.problems.append(missing_normalization(draft.graph))
+        return
+    is_changed = found != Normalization.of(entry) or len(parts.units(entry, UNIT)) > 1
+    if is_changed or draft.graph is not draft.model.graph:
+        described = usual.image_md([tensor], *found).create_metadata()
+        entry["stats"] = plain(described, "TensorMetadata")["stats"]
+        parts.set_unit(entry, UNIT, {"mean": found.mean, "std": found.std})
+
+
+def wanted_normalization(graph: Graph, settings: Settings, earlier: Json) -> Normalization | None:
+    """Returns the mean and std from the settings, or else from the earlier metadata."""
+    before = Normalization.of(next(iter(parts.entries(earlier, "input")), {}))
+    mean = settings.mean or (before and before.mean)
+    std = settings.std or (before and before.std)
+    if not mean and not std:
+        return None
+    if not mean or not std:
+        raise Error("Only one of --mean and --std is given. Give both, or use --normalize.")
+    layout = image_layout(graph.inputs[0])
+    channels = layout.channels if layout else 3
+    if {len(mean), len(std)} - {1, channels}:
+        raise Error(
+            f"The mean has {plural(len(mean), 'value')} and the std {len(std)}, but the input "
+            f"{graph.inputs[0]} has {plural(channels, 'channel')}. Give one value for all "
+            "channels, or one for each."
+        )
+    if min(map(abs, std)) < 1e-30:
+        raise Error(
+            "The std is 0, and pixels are divided by it. Give the std that the model was trained "
+            "with, or 1 to leave pixels unscaled."
+        )
+    length = max(len(mean), len(std))
+    return Normalization(mean * (length // len(mean)), std * (length // len(std)))
+
+
+def missing_normalization(graph: Graph) -> str:
+    presets = "".join(
+        f"\n  --normalize {name:<9} gives {Normalization(*values).span}"
+        for name, values in PRESETS.items()
+    )
+    return (
+        f"The input {graph.inputs[0]} needs a mean and std, and the model cannot tell them. Give "
+        f"those of its training with --mean and --std, with --config, or as a preset:{presets}"
+    )

@@ -1,0 +1,65 @@
+"""What the verbs know of a task. Each task's subpackage defines one `TASK`."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
+
+from writer_utils._flatbuffer.decoder import Json
+from writer_utils._model.graph import Graph
+from writers._description import parts
+from writers._description.layouts import Shapes, is_named
+from writers._drafting.draft import Draft
+
+
+class Likelihood(IntEnum):
+    """How much speaks for a task, once a model has its shapes."""
+
+    UNLIKELY = 0
+    FALLBACK = 1
+    POSSIBLE = 2
+    HINTED = 3  # By names or operators.
+    DESCRIBED = 4  # By the model's metadata.
+    CERTAIN = 5  # No other task has such shapes.
+
+
+class Task(NamedTuple):
+    """
+    Attributes:
+        options: The options of `write` that it has a use for.
+        describe: Fills in a draft.
+    """
+
+    name: str
+    shapes: Shapes
+    options: frozenset[str]
+    describe: Callable[[Draft], None]
+    likelihood: Callable[[Graph, Json], Likelihood] = lambda graph, metadata: Likelihood.CERTAIN
+
+
+def as_classifier(graph: Graph, metadata: Json) -> Likelihood:
+    """Weighs a classifier against an embedder, which has the same shapes."""
+    if parts.has_labels(metadata) or _has_output(metadata, "probab", "score", "class"):
+        return Likelihood.DESCRIBED
+    has_scores = graph.ends_in(0, "SOFTMAX", "LOGISTIC", "LOG_SOFTMAX")
+    if has_scores or is_named(graph.outputs, "logit|prob|predict|score|softmax|class"):
+        return Likelihood.HINTED
+    return Likelihood.POSSIBLE
+
+
+def as_embedder(graph: Graph, metadata: Json) -> Likelihood:
+    is_called_one = "embed" in metadata.get("name", "").lower()
+    if not parts.has_labels(metadata) and (
+        is_called_one or _has_output(metadata, "embed", "feature", "encod")
+    ):
+        return Likelihood.DESCRIBED
+    if graph.ends_in(0, "L2_NORMALIZATION") or is_named(
+        graph.outputs, "embed|feature|encod|pooler"
+    ):
+        return Likelihood.HINTED
+    is_scores = as_classifier(graph, metadata) > Likelihood.POSSIBLE
+    return Likelihood.UNLIKELY if is_scores else Likelihood.POSSIBLE
+
+
+def _has_output(metadata: Json, *words: str) -> bool:
+    names = [entry.get("name", "").lower() for entry in parts.entries(metadata, "output")]
+    return any(word in name for word in words for name in names)

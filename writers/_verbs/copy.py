@@ -1,0 +1,83 @@
+"""Carrying metadata from one model to another."""
+
+from collections.abc import Callable
+
+from writer_utils._container.members import foreign_names
+from writer_utils._container.model_file import ModelFile, open_model
+from writer_utils._container.splice import require_entry_per_tensor, splice
+from writer_utils._errors import Error
+from writer_utils._flatbuffer.decoder import Json
+from writer_utils._metadata import file_names
+from writer_utils._model.tensors import TensorInfo
+from writer_utils._source import BytesOrPath, Progress, StrPath
+from writers._description import parts
+from writers._description.layouts import ID_TYPES
+from writers._verbs.delivery import Built, Written, deliver
+
+# Ways to tell that two tensors are the same one, the surest first.
+_IDENTITIES: tuple[Callable[[TensorInfo], object], ...] = (
+    lambda tensor: tensor.signature_key,
+    lambda tensor: tensor.name,
+    lambda tensor: tensor.default_shape,
+)
+
+
+def copy(
+    source: BytesOrPath,
+    model: BytesOrPath,
+    output: StrPath | None = None,
+    *,
+    in_place: bool = False,
+    progress: Progress | None = None,
+) -> Written:
+    """Gives `model` the metadata and files of `source`. Their tensors must match, in any order."""
+
+    def build(target: ModelFile) -> Built:
+        with open_model(source) as origin:
+            if (metadata := origin.metadata(whole=True)) is None:
+                raise Error(f"{origin.name} has no metadata to copy. The source comes first.")
+            require_entry_per_tensor(origin, metadata)
+            for side in "input", "output":
+                _reorder(parts.entries(metadata, side), side, origin, target)
+            # What another tool packed in the target wins, unless the metadata needs that name.
+            kept = set(foreign_names(target)) - set(file_names(metadata))
+            files = {n: origin.archive.read(n) for n in origin.archive.members if n not in kept}
+        return Built(splice(target, metadata, files))
+
+    return deliver(model, build, output, in_place, progress=progress, inputs=[source])
+
+
+def _reorder(entries: list[Json], side: str, origin: ModelFile, target: ModelFile) -> None:
+    olds, news = (m.graph.inputs if side == "input" else m.graph.outputs for m in (origin, target))
+    order = _pairing(olds, news)
+    if order is None or not all(
+        _are_alike(olds[i], new) for i, new in zip(order, news, strict=True)
+    ):
+        raise Error(
+            f"The {side}s do not match one to one. {origin.name} has {origin.graph}, and "
+            f"{target.noun} has {target.graph}. Describe it with `tflite-metadata write` instead."
+        )
+    entries[:] = [entries[index] for index in order]
+    for entry, index, new in zip(entries, order, news, strict=True):
+        if olds[index].type != new.type:
+            entry.pop("stats", None)  # They give the range of the other type.
+
+
+def _pairing(olds: list[TensorInfo], news: list[TensorInfo]) -> list[int] | None:
+    """Returns the position among `olds` of each of `news`."""
+    if len(olds) != len(news) or len(olds) <= 1:
+        return list(range(len(olds))) if len(olds) == len(news) else None
+    for identity in _IDENTITIES:
+        positions = {identity(tensor): position for position, tensor in enumerate(olds)}
+        if len(positions) == len(olds) and positions.keys() == set(map(identity, news)):
+            return [positions[identity(tensor)] for tensor in news]
+    return None
+
+
+def _are_alike(old: TensorInfo, new: TensorInfo) -> bool:
+    """Quantizing changes types, and a detector's stored shapes may be empty."""
+    kinds = {(t.type_name in ID_TYPES, t.type_name == "STRING") for t in (old, new)}
+    if len(kinds) > 1 or not (old.shape.rank and new.shape.rank):
+        return len(kinds) == 1
+    sizes = zip(old.shape, new.shape, strict=False)
+    return old.shape.rank == new.shape.rank and all(a == b or -1 in (a, b) for a, b in sizes)

@@ -1,0 +1,81 @@
+"""The end of every verb that writes a model: where it goes, and what the caller gets back."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from writer_utils._container.model_file import ModelFile, open_model
+from writer_utils._container.output import Output
+from writer_utils._errors import Error
+from writer_utils._files import replacing
+from writer_utils._source import BytesOrPath, Progress, StrPath
+from writers._task import Task
+from writers._verbs.read import ModelInfo, model_info, name_of
+
+
+@dataclass(frozen=True)
+class Written:
+    """
+    Attributes:
+        info: What the new model holds.
+        data: The new model, if it was given as bytes and has no output path.
+    """
+
+    info: ModelInfo
+    data: bytes | None = field(default=None, repr=False)
+
+
+class Built(NamedTuple):
+    output: Output
+    task: Task | None = None
+
+
+def deliver(
+    model: BytesOrPath,
+    build: Callable[[ModelFile], Built],
+    output: StrPath | None,
+    in_place: bool,
+    *,
+    progress: Progress | None = None,
+    inputs: Iterable[BytesOrPath] = (),
+) -> Written:
+    """`inputs` are the other files that were read, which the output must not replace."""
+    path = _target(model, output, in_place)
+    require_not_input(path, inputs)
+    with ExitStack() as stack:
+        # Entered first, so that the model is closed by the time that it is replaced.
+        file = None if path is None else stack.enter_context(replacing(path))
+        built = build(stack.enter_context(open_model(model)))
+        info = model_info(ModelFile(built.output), name_of(path), built.task)
+        if file:
+            built.output.write_to(file, progress)
+        return Written(info, None if file else built.output.to_bytes())
+
+
+def refusal(problems: list[str]) -> Error:
+    return Error("\n".join(dict.fromkeys(problems)))
+
+
+def require_not_input(output: StrPath | None, inputs: Iterable[BytesOrPath]) -> None:
+    if output is not None and any(_is_same(output, given) for given in inputs):
+        raise Error(f"{name_of(output)!r} is one of the inputs. Choose another output.")
+
+
+def _target(model: BytesOrPath, output: StrPath | None, in_place: bool) -> StrPath | None:
+    if not isinstance(model, str | os.PathLike):
+        if in_place:
+            raise Error("A model that is given as bytes cannot be changed in place. Give a path.")
+        return output
+    if in_place == (output is not None):
+        raise Error("Give either an output path or in_place=True.")
+    if output is not None and _is_same(output, model):
+        raise Error(f"{name_of(output)!r} is the model itself. To replace it, use --in-place.")
+    return model if output is None else output
+
+
+def _is_same(output: StrPath, given: BytesOrPath) -> bool:
+    if not isinstance(given, str | os.PathLike):
+        return False
+    return os.path.exists(output) and os.path.exists(given) and os.path.samefile(output, given)

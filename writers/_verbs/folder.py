@@ -1,0 +1,135 @@
+"""Metadata and files as a folder, to be edited and put back."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from writer_utils._container.bundle import bundle_members, is_bundle
+from writer_utils._container.members import foreign_names
+from writer_utils._container.model_file import ModelFile
+from writer_utils._container.splice import require_entry_per_tensor, splice
+from writer_utils._errors import Error, warn
+from writer_utils._files import replacing
+from writer_utils._metadata import file_names, metadata_from_json, metadata_to_json
+from writer_utils._model.identify import is_model
+from writer_utils._source import BytesOrPath, MemorySource, Progress, Source, StrPath, open_source
+from writers._description.review import Review
+from writers._drafting.draft import without_exporter_data
+from writers._registry import likely_tasks
+from writers._text.lines import MAX_TEXT_SIZE, UserFile
+from writers._verbs.delivery import Built, Written, deliver, refusal, require_not_input
+
+_JSON = "metadata.json"
+_SPARE_JSON = "tflite_metadata.json"  # For a model that packs a metadata.json, as Ultralytics' do.
+_MAX_NAME = 200
+
+# What some file system reads as a path, a device or a hidden file, and the escape itself.
+_UNSAFE = re.compile(
+    r'[\0-\x1f\x7f-\x9f/\\:*?"<>|%]|^\.|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).'
+    r"|^(?=tflite_metadata\.json$).",
+    re.IGNORECASE,
+)
+
+
+def extract(model: BytesOrPath, folder: StrPath, *, force: bool = False) -> list[Path]:
+    """Saves a model's metadata as JSON, beside its packed files, and returns their paths.
+
+    A bundle's members are saved as they are, each with a folder of what it holds. A file that
+    exists and differs is replaced only with `force`.
+    """
+    with open_source(model, "The model") as source:
+        contents = dict(_contents(source, Path(folder), 0))
+        if not contents:
+            raise Error(
+                f"{source.name} has no metadata or packed files, so there is nothing to extract."
+            )
+        for path, content in contents.items():
+            _require_free(path, content, Path(folder), force)
+            require_not_input(path, [model])
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as file:
+                content.write_to(file)
+    return list(contents)
+
+
+def apply(
+    folder: StrPath,
+    model: BytesOrPath,
+    output: StrPath | None = None,
+    *,
+    in_place: bool = False,
+    progress: Progress | None = None,
+) -> Written:
+    """Gives a model the metadata in a folder that `extract` made, and the files that it names."""
+    root = Path(folder)
+    if root.is_file() and root.suffix.lower() != ".json":
+        raise Error(f"{str(root)!r} is not a folder. Give the folder first, and then the model.")
+    path = (
+        root if root.is_file() else root / (_SPARE_JSON if (root / _SPARE_JSON).exists() else _JSON)
+    )
+    document = UserFile.load(path, MAX_TEXT_SIZE)
+    metadata = metadata_from_json(document.text(), document.name)
+    beside = {entry.name: entry for entry in path.parent.iterdir() if entry != path}
+
+    def build(target: ModelFile) -> Built:
+        require_entry_per_tensor(target, metadata)
+        named = file_names(metadata)
+        wanted = {name: _file_name(name) for name in [*named, *foreign_names(target)]}
+        given = {
+            name: UserFile.load(beside[file]) for name, file in wanted.items() if file in beside
+        }
+        for name in sorted(beside.keys() - set(wanted.values())):
+            if not name.startswith(".") and beside[name].is_file() and not name.endswith(".tflite"):
+                warn(f"{name!r} is not packed, because {document.name} does not name it.")
+        usable = without_exporter_data(target, metadata)
+        shapes = likely_tasks(target.graph, usable)[0].shapes
+        review = Review(target, usable, given, shapes)
+        if review.mismatches:
+            raise refusal(review.mismatches)
+        return Built(splice(target, metadata, review.files, edits_foreign=True))
+
+    inputs = [path, *(file for name, file in beside.items() if not name.endswith(".tflite"))]
+    return deliver(model, build, output, in_place, progress=progress, inputs=inputs)
+
+
+def _contents(source: Source, folder: Path, depth: int) -> Iterator[tuple[Path, Source]]:
+    if is_bundle(source):
+        members = bundle_members(source, depth)
+        for member, path in zip(members.values(), _paths(members, folder, source), strict=True):
+            yield path, member
+            if is_model(member) or is_bundle(member):
+                yield from _contents(member, path.with_name(f"{path.name}.contents"), depth + 1)
+        return
+    model = ModelFile(source)
+    names = [name for name in model.archive.members if not name.endswith("/")]
+    if (metadata := model.metadata(whole=True)) is not None:
+        name = _SPARE_JSON if _JSON in map(str.lower, names) else _JSON
+        yield folder / name, MemorySource(metadata_to_json(metadata).encode(), name)
+    for name, path in zip(names, _paths(names, folder, source), strict=True):
+        yield path, MemorySource(model.archive.read(name), name)
+
+
+def _paths(names: Iterable[str], folder: Path, source: Source) -> list[Path]:
+    taken: dict[str, str] = {}
+    for name in names:
+        file = _file_name(name)
+        if not 0 < len(file.encode()) <= _MAX_NAME or taken.setdefault(file.lower(), file) != file:
+            raise Error(
+                f"{source.name} packs {name!r:.80}, a name that is empty, too long, or the same as "
+                "another but for case. Read it with `writers.read` instead."
+            )
+    return [folder / file for file in taken.values()]
+
+
+def _file_name(member: str) -> str:
+    """Returns a name that stays inside its folder, and is that of no other member."""
+    return _UNSAFE.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", member)
+
+
+def _require_free(path: Path, content: Source, folder: Path, force: bool) -> None:
+    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+        raise Error(f"{str(path)!r} is a link that leads out of the folder. Remove it.")
+    if path.exists() and not force and path.read_bytes() != content.read(0, content.size):
+        raise Error(f"{str(path)!r} exists and differs. Choose another folder, or pass --force.")

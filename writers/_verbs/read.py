@@ -1,0 +1,108 @@
+"""Reading what a model or a bundle holds."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+from writer_utils._container.bundle import bundle_members, is_bundle
+from writer_utils._container.model_file import ModelFile
+from writer_utils._flatbuffer.decoder import Json
+from writer_utils._model.identify import is_model
+from writer_utils._model.tensors import TensorInfo
+from writer_utils._source import BytesOrPath, Source, open_source
+from writers._description import parts
+from writers._drafting.draft import without_exporter_data
+from writers._registry import likely_tasks
+from writers._task import Task
+from writers._text.lines import packed_lines
+
+
+@dataclass(frozen=True, repr=False)
+class ModelInfo:
+    """A model, or a bundle, which has only `members`.
+
+    Attributes:
+        tasks: The task that it is for, or each of those that it suits alike.
+        metadata: In the form of `flatc --strict-json`, or `None`.
+        files: What is packed, by name.
+        labels: For each output, the names of its classes, if it has any.
+        signatures: The key of each signature.
+        members: A bundle's models and further bundles, by name.
+    """
+
+    name: str
+    size: int
+    tasks: list[str] = field(default_factory=list)
+    inputs: list[TensorInfo] = field(default_factory=list)
+    outputs: list[TensorInfo] = field(default_factory=list)
+    metadata: dict[str, Any] | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
+    labels: list[list[str]] = field(default_factory=list)
+    signatures: list[str] = field(default_factory=list)
+    members: dict[str, "ModelInfo"] = field(default_factory=dict)
+
+    @property
+    def task(self) -> str | None:
+        """The task, or `None` if the model does not tell."""
+        return self.tasks[0] if len(self.tasks) == 1 else None
+
+    def to_json(self) -> str:
+        """Returns everything but the content of files."""
+        return json.dumps(self._plain(), indent=2, default=list)
+
+    def __repr__(self) -> str:
+        return f"<ModelInfo {self.name!r}, task={self.task!r}>"
+
+    def _plain(self) -> Json:
+        return vars(self) | {
+            "task": self.task,
+            "inputs": [json.loads(tensor.to_json()) for tensor in self.inputs],
+            "outputs": [json.loads(tensor.to_json()) for tensor in self.outputs],
+            "files": {name: len(data) for name, data in self.files.items()},
+            "members": {name: member._plain() for name, member in self.members.items()},
+        }
+
+
+def read(model: BytesOrPath) -> ModelInfo:
+    """Returns the tensors, metadata and files of a model or a `.task` bundle."""
+    with open_source(model, "The model") as source:
+        return _read(source, name_of(model), 0)
+
+
+def name_of(model: BytesOrPath | None) -> str:
+    return os.fsdecode(model) if isinstance(model, str | os.PathLike) else "model"
+
+
+def model_info(model: ModelFile, name: str, task: Task | None = None) -> ModelInfo:
+    graph, metadata = model.graph, model.metadata()
+    usable = without_exporter_data(model, metadata or {})
+    files = {member: model.archive.read(member) for member in model.archive.members}
+    entries = dict(enumerate(parts.entries(usable, "output")))
+    labels = [parts.files(entries.get(p, {}), *parts.LABELS) for p in range(len(graph.outputs))]
+    return ModelInfo(
+        name,
+        model.source.size,
+        [each.name for each in ([task] if task else likely_tasks(graph, usable))],
+        graph.inputs,
+        graph.outputs,
+        metadata,
+        files,
+        [packed_lines(files.get(each[0].get("name", ""), b"")) if each else [] for each in labels],
+        list(graph.signatures),
+    )
+
+
+def _read(source: Source, name: str, depth: int) -> ModelInfo:
+    if not is_bundle(source):
+        return model_info(ModelFile(source), name)
+    members = bundle_members(source, depth)
+    inner = {n: member for n, member in members.items() if is_model(member) or is_bundle(member)}
+    if not inner and not depth:
+        ModelFile(source)  # Says what else a zip may be.
+    return ModelInfo(
+        name,
+        source.size,
+        files={n: bytes(m.read(0, m.size)) for n, m in members.items() if n not in inner},
+        members={n: _read(member, n, depth + 1) for n, member in inner.items()},
+    )

@@ -1,0 +1,40 @@
+"""How a question answerer looks, and which of its outputs is which."""
+
+from collections.abc import Mapping
+
+from writer_utils._errors import Error
+from writer_utils._model.graph import Graph, listed
+from writers._description.bert_roles import takes_bert_inputs
+from writers._description.layouts import Shapes, gives_vectors, is_named
+
+ROLES = "start_logits", "end_logits"  # The names that the Task Library looks for.
+
+
+def output_roles(graph: Graph, known: Mapping[str, int], fix: str) -> list[str]:
+    """`known` holds positions by role, and `fix` asks for them."""
+    spelled = {
+        role: position
+        for role, word in zip(ROLES, ("start|begin", "(?<![a-z])end"), strict=True)
+        for position, tensor in enumerate(graph.outputs)
+        if is_named([tensor], word)
+    }
+    starts = {p if role == ROLES[0] else 1 - p for role, p in (known or spelled).items()}
+    if len(graph.outputs) != 2 or len(starts) != 1:
+        raise Error(
+            f"The model has {listed('output', graph.outputs)}, whose names do not tell which "
+            f"scores an answer's start and which its end. {fix}."
+        )
+    return list(reversed(ROLES) if starts.pop() else ROLES)
+
+
+def _fit(graph: Graph) -> bool:
+    if not (takes_bert_inputs(graph) and gives_vectors(graph)):
+        return False
+    length = graph.inputs[0].default_shape.num_elements
+    return [tensor.default_shape.num_elements for tensor in graph.outputs] == [length, length]
+
+
+SHAPES = Shapes(
+    "a question answerer takes BERT's three inputs, [1,L], and gives two rows of scores, [1,L]",
+    _fit,
+)

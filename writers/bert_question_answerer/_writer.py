@@ -1,0 +1,53 @@
+"""The writer for question answerers."""
+
+from typing import TYPE_CHECKING
+
+from writer_utils._container.model_file import read_graph
+from writer_utils._source import BytesOrPath
+from writers import metadata_writer
+from writers._description.tensor_names import position_of
+from writers.bert_question_answerer._shapes import ROLES, SHAPES, output_roles
+from writers.metadata_info import (
+    BertInputTensorsMd,
+    BertTokenizerMd,
+    GeneralMd,
+    SentencePieceTokenizerMd,
+    TensorMd,
+)
+from writers.metadata_info._bert import describe_bert
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+GENERAL = GeneralMd("BertQuestionAnswerer", description="Finds an answer in a passage of text.")
+
+
+class MetadataWriter(metadata_writer.MetadataWriter):
+    """Describes a model with BERT's inputs, and scores for an answer's start and end."""
+
+    _shapes = SHAPES
+
+    @classmethod
+    def create_for_inference(
+        cls,
+        model_buffer: BytesOrPath,
+        tokenizer_md: BertTokenizerMd | SentencePieceTokenizerMd,
+        ids_name: str | None = None,
+        mask_name: str | None = None,
+        segment_name: str | None = None,
+        start_name: str | None = None,
+    ) -> "Self":
+        """Takes just what runtimes need. The names are needed only if the model's do not tell."""
+        graph = read_graph(model_buffer)
+        names = ids_name, mask_name, segment_name
+        inputs = BertInputTensorsMd(model_buffer, *names, tokenizer_md=tokenizer_md)
+        known = {ROLES[0]: position_of(start_name, graph.outputs, "output")} if start_name else {}
+        outputs = logits_md(output_roles(graph, known, "Pass start_name"))
+        return cls._for_task(model_buffer, describe_bert(graph, GENERAL, inputs, outputs), [])
+
+
+def logits_md(roles: list[str]) -> list[TensorMd]:
+    return [
+        TensorMd(role, f"A score for each token as the {role.split('_')[0]} of the answer.")
+        for role in roles
+    ]

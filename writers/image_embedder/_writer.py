@@ -1,0 +1,36 @@
+"""The writer for image embedders."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from writer_utils._container.model_file import read_graph
+from writer_utils._source import BytesOrPath
+from writers import metadata_writer
+from writers._description.assembly import describe
+from writers.image_embedder._shapes import SHAPES
+from writers.metadata_info import GeneralMd
+from writers.metadata_info import _usual as usual
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+GENERAL = GeneralMd("ImageEmbedder", description="Turns an image into a vector.")
+
+
+class MetadataWriter(metadata_writer.MetadataWriter):
+    """Describes a model with one image input and one or more outputs of features."""
+
+    _shapes = SHAPES
+
+    @classmethod
+    def create_for_inference(
+        cls,
+        model_buffer: BytesOrPath,
+        input_norm_mean: Iterable[float],
+        input_norm_std: Iterable[float],
+    ) -> "Self":
+        """Takes just what runtimes need. Mean and std apply to 0-255 pixels."""
+        graph = read_graph(model_buffer)
+        image = usual.image_md(graph.inputs, input_norm_mean, input_norm_std)
+        metadata = describe(graph, GENERAL, [image], usual.embeddings_md(graph.outputs))
+        return cls._for_task(model_buffer, metadata, [])

@@ -1,0 +1,44 @@
+"""The writer for text embedders."""
+
+from typing import TYPE_CHECKING
+
+from writer_utils._container.model_file import read_graph
+from writer_utils._source import BytesOrPath
+from writers import metadata_writer
+from writers._description.assembly import describe
+from writers.metadata_info import (
+    BertInputTensorsMd,
+    BertTokenizerMd,
+    GeneralMd,
+    RegexTokenizerMd,
+    SentencePieceTokenizerMd,
+)
+from writers.metadata_info import _usual as usual
+from writers.metadata_info._bert import describe_bert
+from writers.text_embedder._shapes import SHAPES
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+GENERAL = GeneralMd("TextEmbedder", description="Turns a text into a vector.")
+
+
+class MetadataWriter(metadata_writer.MetadataWriter):
+    """Describes a model with text inputs and one or more outputs of features."""
+
+    _shapes = SHAPES
+
+    @classmethod
+    def create_for_inference(
+        cls,
+        model_buffer: BytesOrPath,
+        tokenizer_md: RegexTokenizerMd | BertTokenizerMd | SentencePieceTokenizerMd | None = None,
+    ) -> "Self":
+        """Takes just what runtimes need. A model with string inputs needs no tokenizer."""
+        graph = read_graph(model_buffer)
+        outputs = usual.embeddings_md(graph.outputs)
+        if isinstance(tokenizer_md, RegexTokenizerMd | None):
+            inputs = [usual.text_md(tokenizer_md)] if len(graph.inputs) == 1 else []
+            return cls._for_task(model_buffer, describe(graph, GENERAL, inputs, outputs), [])
+        bert = BertInputTensorsMd(model_buffer, tokenizer_md=tokenizer_md)
+        return cls._for_task(model_buffer, describe_bert(graph, GENERAL, bert, outputs), [])
