@@ -1,7 +1,12 @@
+import functools
+
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
 
 from tests import corpus, runtimes
+from tests.tiny import samples
+from writers._command import main
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -68,3 +73,21 @@ def put(tmp_path):
         return path
 
     return put
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Runs `tflite-metadata` in the test's folder, and checks its exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return command
+
+
+@pytest.fixture
+def picture(tmp_path):
+    return functools.partial(samples.picture, tmp_path / "picture.png")

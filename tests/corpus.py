@@ -26,6 +26,10 @@ def model_of(job):
     return ROOT / "models" / f"{job['model']}.tflite"
 
 
+def options_of(job):
+    return [word.replace("text/", f"{ROOT}/text/") for word in job["options"].split()]
+
+
 def sample_of(job):
     return ROOT / job["sample"] if job["sample"].startswith("samples/") else job["sample"]
 

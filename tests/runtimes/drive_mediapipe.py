@@ -55,3 +55,8 @@ bert_nl_classifier = nl_classifier
 def text_embedder(model, sample):
     yield (runner := text.TextEmbedder.create_from_model_path(model))
     yield [head.embedding.tolist() for head in runner.embed(sample).embeddings]
+
+
+def face_landmarker(model, sample):
+    yield (runner := vision.FaceLandmarker.create_from_model_path(model))
+    yield [[face[0].x, face[0].y] for face in runner.detect(_image(sample)).face_landmarks]

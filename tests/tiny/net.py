@@ -86,6 +86,19 @@ class Net:
         shape = [self.shape(x)[axis] for axis in order]
         return self.op("TRANSPOSE", [x, np.array(order)], shape, **output)
 
+    def concatenate(self, parts, axis, **output):
+        shapes = [self.shape(x) if isinstance(x, int) else list(x.shape) for x in parts]
+        shape = [*shapes[0][:axis], sum(s[axis] for s in shapes), *shapes[0][axis + 1 :]]
+        return self.op(
+            "CONCATENATION", parts, shape, ("ConcatenationOptions", {"axis": axis}), **output
+        )
+
+    def constant_output(self, values, after):
+        """Returns `values` as if they were computed, since runtimes want outputs to be."""
+        total = self.reduce("SUM", after, list(range(1, len(self.shape(after)))))
+        zero = self.op("MUL", [total, np.zeros(1)], [1], ("MulOptions", {}))
+        return self.op("ADD", [zero, values], list(values.shape), ("AddOptions", {}))
+
     def reduce(self, code, x, axes):
         shape = [size for axis, size in enumerate(self.shape(x)) if axis not in axes]
         return self.op(code, [x, np.array(axes)], shape, ("ReducerOptions", {}))

@@ -10,7 +10,7 @@ from tests.tiny.net import Net
 LENGTH = 16
 SENTIMENTS = ["negative", "positive"]
 _NEGATIVE, _POSITIVE = ["awful", "bad", "boring", "hate"], ["enjoy", "good", "great", "love"]
-_WORDS = ["a", "film", "i", "is", "this", *_NEGATIVE, *_POSITIVE]
+_WORDS = ["a", "film", "i", "is", "this", "was", *_NEGATIVE, *_POSITIVE]
 REGEX_TOKENS = ["<PAD>", "<START>", "<UNKNOWN>", *_WORDS]
 WORDPIECE_TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "##ed", "##s", *_WORDS]
 REGEX_VOCABULARY = "".join(f"{token} {id_}\n" for id_, token in enumerate(REGEX_TOKENS))
@@ -67,3 +67,15 @@ def sentencepiece_model(model_type="unigram"):
     )
     pieces = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
     return model.getvalue(), [pieces.id_to_piece(id_) for id_ in range(len(pieces))]
+
+
+def question_answerer(length=384, keys=("end_logits", "start_logits")):
+    """Answers with the span from a negative word to a positive one."""
+    net = Net()
+    inputs = {role: net.input([1, length], "int32", name) for role, name in HUGGING_FACE.items()}
+    votes = _sentiment(net, inputs["ids"], WORDPIECE_TOKENS)
+    end, start = (
+        net.op("GATHER", [votes, np.array(column)], [1, length], ("GatherOptions", {"axis": 2}))
+        for column in (1, 0)
+    )
+    return net.build([end, start], HUGGING_FACE.values(), keys)

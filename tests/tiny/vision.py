@@ -105,3 +105,22 @@ def detector(order=(0, 1, 2, 3), stores_shapes=True, indices_follow_order=False,
         "TFLite_Detection_PostProcess", inputs, [outputs[role] for role in range(4)], options
     )
     return net.build([outputs[role] for role in order])
+
+
+def ssd_head(scores_first=False, background=False, keypoints=0):
+    """Gives logits for each quarter, and boxes that at scales of 10,10,5,5 are half its size."""
+    net = Net()
+    logits = quarter_logits(net, image_input(net))
+    if background:
+        logits = net.concatenate([np.full((1, 4, 1), -9.0), logits], 2)
+    row = [0, 0, 5 * np.log(0.5), 5 * np.log(0.5), *[0] * (2 * keypoints)]
+    boxes = net.constant_output(np.tile(row, (1, 4, 1)), logits)
+    return net.build([logits, boxes] if scores_first else [boxes, logits])
+
+
+SSD_OPTIONS = {
+    "anchors": QUARTERS[:, [1, 0, 3, 2]].tolist(),
+    "box_scales": [10, 10, 5, 5],
+    "box_sizes": "exponential",
+    "activation": "sigmoid",
+}

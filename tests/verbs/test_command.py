@@ -1,0 +1,100 @@
+import dataclasses
+import inspect
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import writers
+from tests.tiny import vision
+from writers._command import main
+from writers._drafting.options import WriteOptions
+from writers._drafting.settings import Settings
+
+WRITE = "write", "model.tflite", "--normalize", "signed"
+
+
+@pytest.fixture(autouse=True)
+def files(put):
+    put("model.tflite", vision.classifier())
+    put("a=b.txt", vision.COLOURS)
+
+
+def test_write_says_what_it_decided(command):
+    result = command(*WRITE, "--in-place", "--labels", "a=b.txt", "--locale-labels", "fr=0=a=b.txt")
+    for fact in "image_classifier", "input range -1 to 1", "'black' to 'white'", "locales: fr":
+        assert fact in result.stdout
+
+
+def test_the_verbs_chain(command, tmp_path):
+    command(*WRITE, "-o", "a.tflite", "--labels", "a=b.txt", "--version", "3", "--licence", "MIT")
+    command("extract", "a.tflite", "-o", "parts")
+    command("strip", "a.tflite", "-o", "b.tflite")
+    command("apply", "parts", "b.tflite", "--in-place")
+    command("copy", "b.tflite", "model.tflite", "--in-place")
+    command("bundle", "model.tflite", "-o", "c.task")
+    assert (tmp_path / "model.tflite").read_bytes() == (tmp_path / "a.tflite").read_bytes()
+    assert "MIT" in command("show", "c.task").stdout
+
+
+def test_ssd_parameters(command, put):
+    put("head.tflite", vision.ssd_head())
+    parameters = (
+        "strides=16 min_scale=0.5 max_scale=0.5 aspect_ratios=1"
+    parameters += " interpolated_scale_aspect_ratio=0"
+    )
+    options = [word for parameter in parameters.split() for word in ("--ssd", parameter)]
+    options += [
+        "--box-scales",
+        "10,10,5,5",
+        "--box-sizes",
+        "exponential",
+        "--activation",
+        "sigmoid",
+    ]
+    command("write", "head.tflite", "--in-place", "--normalize", "unit", *options)
+    expected = writers.write(vision.ssd_head(), normalize="unit", **vision.SSD_OPTIONS)
+    assert writers.read("head.tflite").metadata == expected.info.metadata
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (WRITE, 2, "-o OUT or --in-place"),
+        ((*WRITE, "--in-place", "--role", "x"), 2, "ROLE=TENSOR"),
+        ((*WRITE, "--in-place", "--labels", "none.txt"), 1, "'none.txt': No such file"),
+        ((*WRITE, "-o", "none/out.tflite"), 1, "'none/out.tflite': No such file"),
+        (("show", "a=b.txt"), 1, "it is a text file"),
+        (
+            ("write", "model.tflite", "-o", "o", "--mean", ".5", "--std", ".5"),
+            0,
+            "warning: The mean",
+        ),
+    ],
+)
+def test_messages_go_to_stderr(command, arguments, status, message):
+    assert message in command(*arguments, status=status).stderr
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_each_command_has_an_example_and_a_function(command, name):
+    assert f"tflite-metadata {name}" in command(name, "--help").stdout
+    assert callable(getattr(writers, name.replace("-", "_")))
+
+
+def test_the_options_are_the_keywords():
+    options = {parameter.name for parameter in main.commands["write"].params} - {"ssd"}
+    keywords = set(inspect.signature(writers.write).parameters) - {"options", "progress"}
+    settings = {field.name for field in dataclasses.fields(Settings)} - {"given"}
+    assert options - keywords == settings == set(WriteOptions.__annotations__)
+
+
+def test_version_and_completion(command):
+    assert "version" in command("--version").stdout
+    words = {"COMP_WORDS": "tflite-metadata write m --normalize im", "COMP_CWORD": "4"}
+    completed = subprocess.check_output(
+        [Path(sys.executable).with_name("tflite-metadata")],
+        env={"_TFLITE_METADATA_COMPLETE": "bash_complete", **words},
+    )
+    assert b"imagenet" in completed

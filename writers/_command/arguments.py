@@ -1,0 +1,41 @@
+"""Arguments and options that several commands share."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+# Existence is left to the verbs, so that a missing file is a refusal and not wrong usage.
+PATH = click.Path(readable=False)
+
+model = click.argument("model", type=PATH)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def destination(command: _Command) -> _Command:
+    in_place = click.option("--in-place", is_flag=True, help="Replace MODEL.")
+    output = click.option("-o", "--output", type=PATH, help="Where to write the new model.")
+    return output(in_place(command))
+
+
+def require_destination(output: str | None, in_place: bool) -> None:
+    if in_place == (output is not None):
+        raise click.UsageError("Give either -o OUT or --in-place.")
+
+
+def optional_key(text: str) -> tuple[str | None, str]:
+    """Splits `[KEY=]FILE`. A file's own name may hold an equals sign."""
+    key, sign, path = text.partition("=")
+    return (key, os.path.expanduser(path)) if sign and not os.path.exists(text) else (None, text)
+
+
+def pairs(texts: tuple[str, ...], option: str, form: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for key, sign, value in (text.partition("=") for text in texts):
+        if not (key and sign) or key in found:
+            raise click.UsageError(f"{option} takes {form}, once for each {form.split('=')[0]}.")
+        found[key] = value
+    return found

@@ -1,0 +1,69 @@
+"""The commands that move metadata in and out of models."""
+
+from collections.abc import Callable
+
+import click
+
+import writers
+from writer_utils._errors import printable
+from writers._command import arguments
+from writers._command.arguments import PATH
+from writers._command.report import report
+from writers._command.terminal import progress_bar
+
+
+@click.command(epilog="Example: tflite-metadata extract model.tflite -o parts")
+@arguments.model
+@click.argument("folder", type=PATH, required=False)
+@click.option("-o", "--output", type=PATH, metavar="FOLDER", help="The same as FOLDER.")
+@click.option("--force", is_flag=True, help="Replace files that exist and differ.")
+def extract(model: str, folder: str | None, output: str | None, force: bool) -> None:
+    """Save the metadata as JSON, with the packed files, in FOLDER."""
+    if bool(folder) == bool(output):
+        raise click.UsageError("Give one folder to extract into.")
+    for path in writers.extract(model, folder or output or "", force=force):
+        click.echo(printable(str(path)))
+
+
+@click.command(epilog="Example: tflite-metadata apply parts model.tflite --in-place")
+@click.argument("folder", type=PATH)
+@arguments.model
+@arguments.destination
+def apply(folder: str, model: str, output: str | None, in_place: bool) -> None:
+    """Put an extracted FOLDER, once edited, into MODEL."""
+    _rewrite(writers.apply, folder, model, output=output, in_place=in_place)
+
+
+@click.command(epilog="Example: tflite-metadata copy model.tflite model_edgetpu.tflite --in-place")
+@click.argument("source", type=PATH)
+@arguments.model
+@arguments.destination
+def copy(source: str, model: str, output: str | None, in_place: bool) -> None:
+    """Give MODEL the metadata and files of SOURCE."""
+    _rewrite(writers.copy, source, model, output=output, in_place=in_place)
+
+
+@click.command(epilog="Example: tflite-metadata strip model.tflite -o bare.tflite")
+@arguments.model
+@arguments.destination
+def strip(model: str, output: str | None, in_place: bool) -> None:
+    """Remove the metadata and its files."""
+    _rewrite(writers.strip, model, output=output, in_place=in_place)
+
+
+@click.command(epilog="Example: tflite-metadata bundle detector.tflite landmarks.tflite -o a.task")
+@click.argument("members", type=PATH, nargs=-1, required=True)
+@click.option("-o", "--output", type=PATH, required=True, help="Where to write the bundle.")
+def bundle(members: tuple[str, ...], output: str) -> None:
+    """Pack files, or those in a folder, into a .task bundle."""
+    writers.bundle(members, output)
+    click.echo(f"Wrote {printable(output)}")
+
+
+def _rewrite(
+    verb: Callable[..., "writers.Written"], *paths: str, output: str | None, in_place: bool
+) -> None:
+    arguments.require_destination(output, in_place)
+    with progress_bar() as progress:
+        written = verb(*paths, output, in_place=in_place, progress=progress)
+    report(written)

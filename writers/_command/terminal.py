@@ -1,0 +1,75 @@
+"""Messages, colour and progress."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import click
+
+from writer_utils._errors import Error, MetadataWarning, printable
+from writer_utils._source import Progress
+
+_LONG_COPY = 100 << 20
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "ok": "green"}
+
+
+class Commands(click.Group):
+    """Turns refusals and warnings into lines on stderr."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # Not all consoles take Unicode.
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", MetadataWarning)
+            warnings.showwarning = lambda message, *_, **__: complain("warning", str(message))
+            try:
+                return super().invoke(ctx)
+            except BrokenPipeError:
+                raise  # Click ends quietly.
+            except (Error, OSError) as error:
+                complain("error", explained(error))
+                ctx.exit(1)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+def explained(error: Exception) -> str:
+    if not isinstance(error, OSError) or error.filename is None:
+        return str(error)
+    fixes = {
+        FileNotFoundError: "Check the path",
+        IsADirectoryError: "Give the path of a file",
+        PermissionError: "Change its permissions or its folder's, or choose another path",
+    }
+    fix = fixes.get(type(error), "Check the path and its disk")
+    return f"{os.fsdecode(error.filename)!r}: {error.strerror}. {fix}."
+
+
+def complain(severity: str, message: str) -> None:
+    lines = "\n".join(map(printable, message.split("\n")))
+    click.echo(f"{coloured(severity, severity)}: {lines}", err=True)
+
+
+def coloured(text: str, severity: str) -> str:
+    """Click drops the colour again where the output is not a terminal."""
+    return text if os.environ.get("NO_COLOR") else click.style(text, _COLOURS[severity], bold=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    bars: list[Any] = []
+    with ExitStack() as stack:
+
+        def advance(written: int, total: int) -> None:
+            if not bars and total >= _LONG_COPY and sys.stderr.isatty():
+                bar: Any = click.progressbar(length=total, label="Writing", file=sys.stderr)
+                bars.append(stack.enter_context(bar))
+            for bar in bars:
+                bar.update(written - bar.pos)
+
+        yield advance
