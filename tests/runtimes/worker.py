@@ -15,12 +15,12 @@ TIME_LIMIT = 120
 
 
 def attempt(driver, job):
-    stage = "reject"
+    stage, only_load = "reject", job["options"].pop("only_load", False)
     try:
         steps = getattr(driver, job["task"])(job["model"], job["sample"], **job["options"])
         next(steps)  # Each driver yields once after loading, and then yields its result.
         stage = "late"
-        return {"outcome": "ok", "result": next(steps)}
+        return {"outcome": "ok", "result": only_load or next(steps)}
     except Exception as error:
         return {"outcome": stage, "error": f"{type(error).__name__}: {error}"}
 
@@ -31,13 +31,14 @@ def in_fork(driver, job):
             os.dup2(log.fileno(), 1)
             os.dup2(log.fileno(), 2)
             signal.alarm(TIME_LIMIT)
-            print(json.dumps(attempt(driver, job)), file=reply, flush=True)
+            print(json.dumps(attempt(driver, job), default=repr), file=reply, flush=True)
             os._exit(0)
         os.waitpid(child, 0)
         reply.seek(0)
         log.seek(0)
-        crash = {"outcome": "crash", "error": log.read().decode(errors="replace")[-2000:]}
-        return reply.read().strip() or json.dumps(crash)
+        logged = log.read().decode(errors="replace")[-2000:]
+        crash = {"outcome": "crash", "error": logged}
+        return json.dumps(json.loads(reply.read() or json.dumps(crash)) | {"log": logged})
 
 
 def main():

@@ -62,7 +62,7 @@ class Net:
 
     def shape(self, index):
         tensor = self.graph.tensors[index]
-        return list(tensor.shapeSignature or tensor.shape)
+        return list(tensor.shape if tensor.shapeSignature is None else tensor.shapeSignature)
 
     def dense(self, x, weights, bias=None, **output):
         bias = np.zeros(len(weights)) if bias is None else np.asarray(bias, float)
@@ -156,6 +156,21 @@ def with_weights_outside(data):
         buffer.offset, buffer.size = start + len(tail), len(weights)
         tail += weights
     return pack(model) + tail
+
+
+def with_operator(data, name, version=1):
+    """Lists a builtin without using it, or runs a custom operator on the first output."""
+    net = Net()
+    net.model = unpack(data)
+    net.graph = net.model.subgraphs[0]
+    if hasattr(litert.BuiltinOperator, name):
+        net.op(name, [], [1], version=version)
+        net.graph.operators.pop()
+    else:
+        first, *others = map(int, net.graph.outputs)
+        net.graph.outputs = [net.tensor(net.shape(first)), *others]
+        net.custom(name, [first], net.graph.outputs[:1], {})
+    return pack(net.model)
 
 
 def interpreter(data):

@@ -73,6 +73,8 @@ def segmenter(scores="float32", masks="channels_last", **image):
     output = _scores(net, net.mix_channels(pixels, _CORNERS), scores, "masks")
     if masks == "channels_first":
         output = net.transpose(output, [0, 3, 1, 2])
+        before, after = net.graph.tensors[output - 1], net.graph.tensors[output]
+        after.type, after.quantization = before.type, before.quantization
     if masks == "ids":
         options = ("ArgMaxOptions", {"outputType": 2})
         output = net.op(
@@ -98,7 +100,7 @@ def detector(order=(0, 1, 2, 3), stores_shapes=True, indices_follow_order=False,
     created = order if indices_follow_order else range(4)
     outputs = {role: net.tensor(shapes[role] if stores_shapes else []) for role in created}
     options = {"num_classes": 3, "max_detections": 4, "max_classes_per_detection": 1}
-    options |= {"nms_score_threshold": 0.3, "nms_iou_threshold": 0.5}
+    options |= {"nms_score_threshold": 0.3, "nms_iou_threshold": 0.5, "use_regular_nms": True}
     options |= {f"{axis}_scale": 1.0 for axis in "yxhw"}
     inputs = [np.zeros((1, 4, 4)), scores, QUARTERS]
     net.custom(

@@ -1,0 +1,88 @@
+"""Asks each runtime which operators it has: `python -m scripts.measure_operators`.
+
+A runtime resolves every builtin that a model lists, used or not, so each is listed in a working
+classifier at rising versions until the runtime refuses it. A custom operator must be used.
+"""
+
+import json
+import tempfile
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import writers
+from tests import runtimes
+from tests.tiny import text, vision
+from tests.tiny.net import with_operator
+from writer_utils._model.graph import BUILTIN_OPERATORS
+
+TABLE = Path(__file__).parents[1] / "writers/_checking/operators.json"
+CUSTOM_OPERATORS = [
+    "AudioSpectrogram",
+    "Convolution2DTransposeBias",
+    "DISPATCH_OP",
+    "DistanceDiversification",
+    "edgetpu-custom-op",
+    "ethos-u",
+    "FlexAddV2",
+    "FusedBatchNormV3",
+    "KmeansEmbeddingLookup",
+    "Landmarks2TransformMatrix",
+    "MaxPoolingWithArgmax2D",
+    "MaxUnpooling2D",
+    "Mfcc",
+    "NGramHash",
+    "NumericVerify",
+    "RaggedTensorToTensor",
+    "Resampler",
+    "SEQUENCE_STRING_PROJECTION",
+    "SEQUENCE_STRING_PROJECTION_V2",
+    "TFLite_Detection_PostProcess",
+    "TFSentencepieceTokenizeOp",
+    "TransformLandmarks",
+    "TransformTensorBilinear",
+]
+
+
+def attempt(runtime: Any, task: str, name: str, version: int, folder: Path) -> str:
+    """Returns the runtime's complaint about a model with this operator, if it has one."""
+    path = folder / "probe.tflite"
+    if task == "image_classifier":
+        model = with_operator(vision.classifier(), name, version)
+        written = writers.write(model, task=task, normalize="unit")
+    else:
+        model = with_operator(text.nl_classifier(), name, version)
+        written = writers.write(model, task=task, vocab=text.REGEX_TOKENS)
+    path.write_bytes(written.data or b"")
+    reply = runtime.attempt(task, path, "", only_load=True)
+    return "" if reply["outcome"] == "ok" else str(reply["error"] + reply["log"])
+
+
+def highest_version(runtime: Any, name: str, folder: Path) -> int:
+    known = [v for v in range(1, 4) if not attempt(runtime, "image_classifier", name, v, folder)]
+    if 3 not in known:  # Some operators start at version 2.
+        return max(known, default=0)
+    return next(v for v in count(4) if attempt(runtime, "image_classifier", name, v, folder)) - 1
+
+
+def has_custom(runtime: Any, name: str, folder: Path) -> bool:
+    tasks = "image_classifier", "nl_classifier", "text_embedder"
+    complaints = (attempt(runtime, task, name, 1, folder).lower() for task in tasks)
+    return any("unresolved custom op" not in c and "select tensorflow" not in c for c in complaints)
+
+
+def measure(name: str, folder: Path) -> dict[str, Any]:
+    runtime = runtimes.Runtime(name)
+    builtins = [each for each in BUILTIN_OPERATORS if each != "CUSTOM"]
+    versions = {each: highest_version(runtime, each, folder) for each in builtins}
+    custom = [each for each in CUSTOM_OPERATORS if has_custom(runtime, each, folder)]
+    runtime.close()
+    return {"builtin": {each: v for each, v in versions.items() if v}, "custom": custom}
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        table = {name: measure(name, Path(scratch)) for name in runtimes.NAMES}
+    # MediaPipe 1.x gives one error for a custom operator that it lacks and for one that is misused.
+    table["mediapipe"]["custom"] = table["mediapipe-0.10"]["custom"]
+    TABLE.write_text(json.dumps(table, indent=0) + "\n")
