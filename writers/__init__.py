@@ -21,7 +21,9 @@ from writers import (
     text_embedder,
 )
 from writers._alias import install_as_tflite_support
+from writers._checking.rules import Finding
 from writers._verbs.bundle import bundle
+from writers._verbs.check import check
 from writers._verbs.copy import copy
 from writers._verbs.delivery import Written
 from writers._verbs.folder import apply, extract
@@ -32,6 +34,7 @@ from writers._verbs.write import write
 
 __all__ = [
     "Error",
+    "Finding",
     "MetadataWarning",
     "ModelInfo",
     "Written",
@@ -40,6 +43,7 @@ __all__ = [
     "bert_nl_classifier",
     "bert_question_answerer",
     "bundle",
+    "check",
     "copy",
     "extract",
     "image_classifier",

@@ -7,6 +7,8 @@ from writer_utils._container.model_file import ModelFile
 from writer_utils._errors import Error, joined_words
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
+from writers._checking import common
+from writers._checking.runtimes import ANDROID_STUDIO
 from writers._description.assembly import assemble
 from writers._description.layouts import ANY_SHAPES
 from writers._drafting import heads, images
@@ -39,7 +41,9 @@ GENERAL = Task(
     ANY_SHAPES,
     heads.OPTIONS | images.OPTIONS,
     _describe_any,
+    common.RULES,
     lambda graph, metadata: Likelihood.FALLBACK,
+    runtimes=ANDROID_STUDIO,
 )
 TASKS: dict[str, Task] = {
     **{name: import_module(f"writers.{name}._task").TASK for name in _SUBPACKAGES},

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
+from writers._checking.rules import Rules
+from writers._checking.runtimes import ANDROID_STUDIO, NATIVE
+from writers._checking.subject import Head, Subject
 from writers._description import parts
 from writers._description.layouts import Shapes, is_named
 from writers._drafting.draft import Draft
@@ -27,13 +30,18 @@ class Task(NamedTuple):
     Attributes:
         options: The options of `write` that it has a use for.
         describe: Fills in a draft.
+        heads: Where its rules find labels and calibration.
+        runtimes: Those that have this task.
     """
 
     name: str
     shapes: Shapes
     options: frozenset[str]
     describe: Callable[[Draft], None]
+    rules: Rules
     likelihood: Callable[[Graph, Json], Likelihood] = lambda graph, metadata: Likelihood.CERTAIN
+    heads: Callable[[Subject], list[Head]] = lambda subject: []
+    runtimes: tuple[str, ...] = NATIVE + ANDROID_STUDIO
 
 
 def as_classifier(graph: Graph, metadata: Json) -> Likelihood:

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from writer_utils._container.archive import Archive
 from writer_utils._flatbuffer.decoder import Json
-from writer_utils._flatbuffer.reader import Reader
+from writer_utils._flatbuffer.reader import Reader, Table
 from writer_utils._metadata import decode_metadata
 from writer_utils._model.extent import buffer_span, measure
 from writer_utils._model.graph import Graph
 from writer_utils._model.identify import require_model
 from writer_utils._schemas import MODEL
-from writer_utils._source import BytesOrPath, Source, open_source
+from writer_utils._source import BytesOrPath, Source, Span, open_source
 
 METADATA_ENTRY = "TFLITE_METADATA"
 
@@ -31,15 +31,23 @@ class ModelFile:
         self.archive = Archive(source, self.extent.end)
 
     @cached_property
-    def metadata_buffer(self) -> bytes | None:
-        """The first metadata entry, which is the one that runtimes read."""
+    def metadata_table(self) -> Table | None:
+        """The `Buffer` of the first metadata entry, which is the one that runtimes read."""
         for entry in self.root["metadata"]:
             if entry["name"] == METADATA_ENTRY:
                 if not self.root["buffers"]:
                     raise self.source.damaged("it lists metadata but has no buffers")
-                span = buffer_span(self.root["buffers"][entry["buffer"]])
-                return self.root.reader.read(span) or None
+                buffer: Table = self.root["buffers"][entry["buffer"]]
+                return buffer
         return None
+
+    @property
+    def metadata_span(self) -> Span:
+        return buffer_span(self.metadata_table) if self.metadata_table else Span(0, 0)
+
+    @cached_property
+    def metadata_buffer(self) -> bytes | None:
+        return self.root.reader.read(self.metadata_span) or None
 
     def metadata(self, *, whole: bool = False) -> Json | None:
         if self.metadata_buffer is None:

@@ -15,24 +15,27 @@ class Extent:
         flatbuffer_end: The position after the FlatBuffer.
         end: The position after the FlatBuffer and all that is stored outside it.
         outside: Data outside the FlatBuffer, by the place where its position is stored.
+        weights: Those of them that are the data of buffers.
     """
 
     flatbuffer_end: int
     end: int
     outside: dict[Span, Span]
+    weights: list[Span]
 
 
 def measure(root: Table) -> Extent:
     """Raises `Error` if the model reaches past the end of its source."""
     flatbuffer_end = root.end()
-    outside = dict(_operator_data(root))
+    weights: dict[Span, Span] = {}
     if buffers := root["buffers"]:
         flatbuffer_end = max(flatbuffer_end, buffers.furthest_bytes("data").end)
         for buffer in buffers.having("offset"):
-            outside.update(_outside(buffer, "offset", "size"))
+            weights.update(_outside(buffer, "offset", "size"))
+    outside = weights | dict(_operator_data(root))
     end = max([flatbuffer_end, *(span.end for span in outside.values())])
     root.reader.source.require(0, end)
-    return Extent(flatbuffer_end, end, outside)
+    return Extent(flatbuffer_end, end, outside, list(weights.values()))
 
 
 def buffer_span(buffer: Table) -> Span:

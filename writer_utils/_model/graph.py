@@ -1,10 +1,12 @@
 """The main subgraph, which is the one that runtimes run and metadata describes."""
 
+import struct
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from writer_utils._flatbuffer.reader import Table
+from writer_utils._model.extent import buffer_span
 from writer_utils._model.options import read_options
 from writer_utils._model.tensors import TensorInfo, read_tensor
 from writer_utils._schemas import MODEL
@@ -16,6 +18,11 @@ _PASSING = (
     "CAST DEQUANTIZE EXPAND_DIMS QUANTIZE RESHAPE RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR SQUEEZE "
     "TRANSPOSE"
 )
+_CALLING = (
+    "CALL CALL_ONCE IF REDUCE_WINDOW STABLEHLO_CASE STABLEHLO_COMPOSITE STABLEHLO_REDUCE "
+    "STABLEHLO_REDUCE_WINDOW STABLEHLO_SCATTER STABLEHLO_SORT STABLEHLO_WHILE WHILE"
+)
+_MAX_CONSTANT = 1 << 16
 
 
 class OperatorCode(NamedTuple):
@@ -78,20 +85,38 @@ class Graph:
             raise self._root.reader.source.damaged("an operator has no operator code")
         return self.operator_codes[int(operator["opcode_index"])]
 
+    @property
+    def calls_subgraphs(self) -> bool:
+        return bool(self.operators_named(*_CALLING.split()))
+
+    def operators_named(self, *names: str) -> list[Operator]:
+        is_listed = any(code.name in names for code in self.operator_codes)
+        return (
+            [operator for operator in self.operators if operator.name in names] if is_listed else []
+        )
+
+    def origin(self, position: int) -> int:
+        """Returns the tensor that an output is made of, looking past reshapes, casts and the like."""
+        return self._trace(position)[0]
+
     def last_operator(self, position: int) -> Operator | None:
-        """Returns what computes an output, looking past reshapes, casts and the like."""
-        wanted = self.output_indices[position]
-        for table in reversed(self._subgraph["operators"]):
-            if wanted in table["outputs"]:
-                name = self.code_of(table).name
-                if name not in _PASSING.split() or not table["inputs"]:
-                    return Operator(name, table["inputs"], table["outputs"], table)
-                wanted = table["inputs"][0]
-        return None
+        """Returns what computes the `origin` of an output."""
+        return self._trace(position)[1]
 
     def ends_in(self, position: int, *names: str) -> bool:
         last = self.last_operator(position)
         return last is not None and last.name in names
+
+    def constant(self, index: int) -> tuple[float, ...]:
+        """Returns the values of a small float32 or int32 constant, and nothing for other tensors."""
+        code = {"FLOAT32": "f", "INT32": "i"}.get(self.tensor(index).type_name)
+        buffer = self._subgraph["tensors"][index]["buffer"]
+        span = (
+            buffer_span(self._root["buffers"][buffer]) if buffer and self._root["buffers"] else None
+        )
+        if not code or not span or span.size % 4 or span.size > _MAX_CONSTANT:
+            return ()
+        return struct.unpack(f"<{span.size // 4}{code}", self._root.reader.read(span))
 
     def tensor(self, index: int, signature_key: str | None = None) -> TensorInfo:
         if not self._subgraph["tensors"]:
@@ -100,6 +125,16 @@ class Graph:
 
     def __str__(self) -> str:
         return f"{listed('input', self.inputs)} and {listed('output', self.outputs)}"
+
+    def _trace(self, position: int) -> tuple[int, Operator | None]:
+        wanted = self.output_indices[position]
+        for table in reversed(self._subgraph["operators"]):
+            if wanted in table["outputs"]:
+                name = self.code_of(table).name
+                if name not in _PASSING.split() or min(table["inputs"][:1], default=-1) < 0:
+                    return wanted, Operator(name, table["inputs"], table["outputs"], table)
+                wanted = table["inputs"][0]
+        return wanted, None
 
     def _edge(self, side: str) -> list[TensorInfo]:
         signatures = self._root["signature_defs"]

@@ -2,7 +2,7 @@
 
 import click
 
-from writers._command import edit, inspect, write
+from writers._command import check, edit, inspect, write
 from writers._command.terminal import Commands
 
 _EXAMPLES = """\b
@@ -21,6 +21,7 @@ Shell completion, for bash (or with zsh_source, for zsh):
     cls=Commands,
     commands=[
         write.write,
+        check.check,
         inspect.show,
         edit.extract,
         edit.apply,

@@ -6,6 +6,9 @@ from typing import Any, TypeVar
 
 import click
 
+from writers._checking.runtimes import ALL
+from writers._registry import TASKS
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 # Existence is left to the verbs, so that a missing file is a refusal and not wrong usage.
@@ -13,6 +16,23 @@ PATH = click.Path(readable=False)
 
 model = click.argument("model", type=PATH)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+task = click.option(
+    "--task",
+    type=click.Choice(list(TASKS), case_sensitive=False),
+    metavar="TASK",
+    help=f"Detected if left out: {', '.join(TASKS)}.",
+)
+
+
+def runtimes(help: str) -> Callable[[_Command], _Command]:
+    return click.option(
+        "--for",
+        "runtimes",
+        type=click.Choice(ALL, case_sensitive=False),
+        metavar="RUNTIME",
+        multiple=True,
+        help=f"{help} Repeatable: {', '.join(ALL)}.",
+    )
 
 
 def destination(command: _Command) -> _Command:

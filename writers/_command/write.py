@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
+from writers._checking.runtimes import named
 from writers._command import arguments
 from writers._command.arguments import PATH
 from writers._command.report import report
 from writers._command.terminal import progress_bar
 from writers._drafting.settings import CHOICES
 from writers._drafting.tokenizers import DEFAULT_PATTERN
-from writers._registry import TASKS
 from writers._verbs import write as verb
 
 _EXAMPLES = """\b
@@ -33,12 +33,6 @@ def _option(flags: str, metavar: str, help: str, **more: Any) -> click.Option:
 
 
 _OPTIONS = [
-    _option(
-        "--task",
-        "TASK",
-        f"Detected if left out: {', '.join(TASKS)}.",
-        type=click.Choice(list(TASKS)),
-    ),
     _option(
         "--labels",
         "[HEAD=]FILE",
@@ -97,6 +91,8 @@ _OPTIONS = [
 @click.command(epilog=_EXAMPLES)
 @arguments.model
 @arguments.destination
+@arguments.runtimes("Refuse to write what this runtime cannot run.")
+@arguments.task
 def write(
     model: str, output: str | None, in_place: bool, ssd: tuple[str, ...], **options: Any
 ) -> None:
@@ -125,7 +121,7 @@ def write(
     }
     with progress_bar() as progress:
         written = verb.write(model, output, in_place=in_place, progress=progress, **options)
-    report(written)
+    report(written, named(options["runtimes"]))
 
 
 write.params += _OPTIONS

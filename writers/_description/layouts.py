@@ -84,6 +84,11 @@ def is_vector(tensor: TensorInfo) -> bool:
     return tensor.shape.rank > 0 and sum(size != 1 for size in tensor.shape.dims[1:]) <= 1
 
 
+def is_row(tensor: TensorInfo) -> bool:
+    """Whether a vector is in one of the two shapes that every runtime reads."""
+    return tensor.default_shape.dims[:-1] in ((1,), (1, 1, 1))
+
+
 def gives_vectors(graph: Graph) -> bool:
     return bool(graph.outputs) and all(map(is_vector, graph.outputs))
 

@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 from writer_utils._flatbuffer.decoder import Json
+from writer_utils._model.tensors import TensorInfo
 from writers._description import parts
 
 UNIT = "NormalizationOptions"
+_TOLERATED_STEPS = 4  # Calibration seldom sees the very ends of the range.
 
 
 class Normalization(NamedTuple):
@@ -45,6 +47,16 @@ class Normalization(NamedTuple):
     @property
     def scaled(self) -> "Normalization":
         return Normalization(*(tuple(255 * value for value in values) for values in self))
+
+    def is_done_by(self, tensor: TensorInfo) -> bool:
+        """Whether raw pixels in a uint8 tensor stand for these normalized values already."""
+        if not (scaling := tensor.quantization) or not scaling.zero_point:
+            return True
+        scale, zero = scaling.scale[0], scaling.zero_point[0]
+        if scale < 0.5 and self.ends == (0, 255):
+            return True  # No such tensor holds 0-255, so these values only say "raw pixels".
+        errors = (abs(v - scale * (pixel - zero)) for pixel in (0, 255) for v in self.apply(pixel))
+        return max(errors) <= _TOLERATED_STEPS * abs(scale)
 
     def __str__(self) -> str:
         mean, std = (",".join(f"{value:g}" for value in values) for values in self)

@@ -1,17 +1,20 @@
 """The end of every verb that writes a model: where it goes, and what the caller gets back."""
 
 import os
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from writer_utils._container.model_file import ModelFile, open_model
 from writer_utils._container.output import Output
-from writer_utils._errors import Error
+from writer_utils._errors import Error, joined_words
 from writer_utils._files import replacing
 from writer_utils._source import BytesOrPath, Progress, StrPath
+from writers._checking.rules import Finding
 from writers._task import Task
+from writers._verbs.check import examine
 from writers._verbs.read import ModelInfo, model_info, name_of
 
 
@@ -20,10 +23,12 @@ class Written:
     """
     Attributes:
         info: What the new model holds.
+        findings: What `check` finds in it.
         data: The new model, if it was given as bytes and has no output path.
     """
 
     info: ModelInfo
+    findings: list[Finding]
     data: bytes | None = field(default=None, repr=False)
 
 
@@ -39,9 +44,10 @@ def deliver(
     in_place: bool,
     *,
     progress: Progress | None = None,
+    runtimes: Sequence[str] = (),
     inputs: Iterable[BytesOrPath] = (),
 ) -> Written:
-    """`inputs` are the other files that were read, which the output must not replace."""
+    """Refuses what one of `runtimes` cannot run, and an output that would replace one of `inputs`."""
     path = _target(model, output, in_place)
     require_not_input(path, inputs)
     with ExitStack() as stack:
@@ -49,9 +55,12 @@ def deliver(
         file = None if path is None else stack.enter_context(replacing(path))
         built = build(stack.enter_context(open_model(model)))
         info = model_info(ModelFile(built.output), name_of(path), built.task)
+        findings = examine(built.output, name_of(path), built.task, runtimes).findings
+        if runtimes and (errors := [f for f in findings if f.severity == "error"]):
+            raise refusal(list(map(_as_problem, errors)))
         if file:
             built.output.write_to(file, progress)
-        return Written(info, None if file else built.output.to_bytes())
+        return Written(info, findings, None if file else built.output.to_bytes())
 
 
 def refusal(problems: list[str]) -> Error:
@@ -61,6 +70,15 @@ def refusal(problems: list[str]) -> Error:
 def require_not_input(output: StrPath | None, inputs: Iterable[BytesOrPath]) -> None:
     if output is not None and any(_is_same(output, given) for given in inputs):
         raise Error(f"{name_of(output)!r} is one of the inputs. Choose another output.")
+
+
+def _as_problem(finding: Finding) -> str:
+    # A fix's command is for a model that exists. Here the options belong on the same command.
+    fix = re.sub(
+        r"Run: tflite-metadata write .* (--in-place|-o adapted.tflite) ", "Add ", finding.fix
+    )
+    runtimes = joined_words(finding.runtimes)
+    return f"Not written, as it would fail in {runtimes} [{finding.code}]. In {finding.place}: {finding.cause} {fix}"
 
 
 def _target(model: BytesOrPath, output: StrPath | None, in_place: bool) -> StrPath | None:

@@ -1,5 +1,6 @@
 """From a converter's output and the user's files to a described model."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from writer_utils._flatbuffer.decoder import Json
 from writer_utils._metadata import decode_metadata, encode_metadata
 from writer_utils._model.graph import Graph
 from writer_utils._source import BytesOrPath, Progress, StrPath
+from writers._checking.runtimes import named
 from writers._description import parts
 from writers._description.layouts import ANY_SHAPES
 from writers._description.review import Review, wrong_task
@@ -33,17 +35,27 @@ def write(
     output: StrPath | None = None,
     *,
     in_place: bool = False,
+    runtimes: str | Iterable[str] | None = None,
     progress: Progress | None = None,
     **options: "Unpack[WriteOptions]",
 ) -> Written:
     """Describes a model, keeping whatever its metadata says that the options do not change.
 
     The result goes to `output`, over the model with `in_place`, or, for a model that is given
-    as bytes, into the `data` of what is returned. A mismatch raises `Error` and writes nothing.
+    as bytes, into the `data` of what is returned. A mismatch, or a model that one of `runtimes`
+    cannot run, raises `Error` and writes nothing.
     """
     settings = Settings.of(options)
     build = partial(_build, settings=settings)
-    return deliver(model, build, output, in_place, progress=progress, inputs=settings.paths())
+    return deliver(
+        model,
+        build,
+        output,
+        in_place,
+        progress=progress,
+        runtimes=named(runtimes),
+        inputs=settings.paths(),
+    )
 
 
 def _build(model: ModelFile, settings: Settings) -> Built:

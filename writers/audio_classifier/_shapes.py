@@ -1,7 +1,12 @@
 """How an audio classifier looks."""
 
 from writer_utils._model.graph import Graph
+from writer_utils._model.tensors import TensorInfo
 from writers._description.layouts import ID_TYPES, Shapes, gives_vectors, image_layout
+
+
+def is_waveform(tensor: TensorInfo) -> bool:
+    return sum(size != 1 for size in tensor.default_shape) <= 1
 
 
 def _fit(graph: Graph) -> bool:

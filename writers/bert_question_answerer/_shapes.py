@@ -8,6 +8,7 @@ from writers._description.bert_roles import takes_bert_inputs
 from writers._description.layouts import Shapes, gives_vectors, is_named
 
 ROLES = "start_logits", "end_logits"  # The names that the Task Library looks for.
+LENGTH = 384  # The only one that it works with.
 
 
 def output_roles(graph: Graph, known: Mapping[str, int], fix: str) -> list[str]:

@@ -1,10 +1,12 @@
 """The question answerer, as the verbs see it."""
 
+from writers._checking.runtimes import ANDROID_STUDIO, TASK_LIBRARY
 from writers._description import bert_roles
 from writers._description.assembly import describe
 from writers._drafting import tokenizers
 from writers._drafting.draft import Draft
 from writers._task import Task
+from writers.bert_question_answerer import _rules
 from writers.bert_question_answerer._shapes import ROLES, SHAPES, output_roles
 from writers.bert_question_answerer._writer import GENERAL, logits_md
 
@@ -24,4 +26,6 @@ TASK = Task(
     SHAPES,
     tokenizers.BERT_OPTIONS,
     _describe,
+    _rules.RULES,
+    runtimes=TASK_LIBRARY + ANDROID_STUDIO,
 )

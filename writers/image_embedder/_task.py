@@ -4,6 +4,7 @@ from writers._description.assembly import describe
 from writers._drafting import images
 from writers._drafting.draft import Draft
 from writers._task import Task, as_embedder
+from writers.image_embedder import _rules
 from writers.image_embedder._shapes import SHAPES
 from writers.image_embedder._writer import GENERAL
 from writers.metadata_info import _usual as usual
@@ -16,4 +17,11 @@ def _describe(draft: Draft) -> None:
     images.describe_image(draft)
 
 
-TASK = Task("image_embedder", SHAPES, images.OPTIONS, _describe, as_embedder)
+TASK = Task(
+    "image_embedder",
+    SHAPES,
+    images.OPTIONS,
+    _describe,
+    _rules.RULES,
+    as_embedder,
+)

@@ -4,11 +4,9 @@ from writer_utils._model.graph import Graph
 from writer_utils._model.tensors import TensorInfo
 from writers._description.layouts import ID_TYPES, Shapes, image_layout, is_vector, takes_one_image
 
-CUSTOM_NAME = "SEGMENTER_METADATA"
 
-
-def holds_class_ids(masks: TensorInfo) -> bool:
-    return masks.type_name in ID_TYPES
+def holds_class_ids(graph: Graph) -> bool:
+    return graph.outputs[0].type_name in ID_TYPES or graph.ends_in(0, "ARG_MAX")
 
 
 def is_channels_first(graph: Graph, masks: TensorInfo) -> bool:
@@ -26,7 +24,7 @@ def _is_masks(graph: Graph, tensor: TensorInfo) -> bool:
     if tensor.shape.rank == 3:
         image = image_layout(graph.inputs[0])
         is_image_sized = image and tensor.shape.dims[1:] == (image.height, image.width)
-        return bool(is_image_sized or holds_class_ids(tensor))
+        return bool(is_image_sized or holds_class_ids(graph))
     return tensor.shape.rank == 4 and not is_vector(tensor)
 
 
@@ -36,7 +34,7 @@ def _fit(graph: Graph) -> bool:
 
 def _class_count(graph: Graph, position: int) -> int | None:
     masks = graph.outputs[position]
-    if masks.shape.rank != 4 or holds_class_ids(masks):
+    if masks.shape.rank != 4 or holds_class_ids(graph):
         return None
     channels = masks.shape[1 if is_channels_first(graph, masks) else 3]
     return channels if channels > 0 else None

@@ -1,10 +1,12 @@
 """The text classifier with one input, as the verbs see it."""
 
+from writers._checking.subject import flat_heads
 from writers._description.assembly import describe
 from writers._drafting import heads, tokenizers
 from writers._drafting.draft import Draft
 from writers._task import Task, as_classifier
 from writers.metadata_info import _usual as usual
+from writers.nl_classifier import _rules
 from writers.nl_classifier._shapes import SHAPES
 from writers.nl_classifier._writer import GENERAL
 
@@ -21,5 +23,7 @@ TASK = Task(
     SHAPES,
     tokenizers.REGEX_OPTIONS | heads.OPTIONS | {"activation"},
     _describe,
+    _rules.RULES,
     as_classifier,
+    flat_heads,
 )

@@ -19,7 +19,7 @@ _SPELLINGS = {SCORE: "score|conf|prob", CATEGORY: "class|categor|label"}
 
 
 def post_process(graph: Graph) -> Operator | None:
-    return next((op for op in reversed(graph.operators) if op.name == POST_PROCESS), None)
+    return next(reversed(graph.operators_named(POST_PROCESS)), None)
 
 
 def output_roles(graph: Graph, known: Mapping[str, int] = {}) -> Roles | None:

@@ -13,6 +13,7 @@ from writers._task import Task
 from writers.metadata_info import TensorMd
 from writers.metadata_info import _usual as usual
 from writers.object_detector import _decoding as decoding
+from writers.object_detector import _rules
 from writers.object_detector._heads import has_ssd_head, ssd_head
 from writers.object_detector._roles import CATEGORY, LOCATION, ROLES, SCORE, Roles, output_roles
 from writers.object_detector._shapes import ANY_DETECTOR, has_four_outputs
@@ -82,4 +83,6 @@ TASK = Task(
     | decoding.OPTIONS
     | {"roles", "coordinates", "iou_threshold", "max_boxes"},
     _describe,
+    _rules.RULES,
+    heads=_rules.heads,
 )

@@ -6,6 +6,7 @@ from writers._drafting import tokenizers
 from writers._drafting.draft import Draft
 from writers._task import Task, as_embedder
 from writers.metadata_info import _usual as usual
+from writers.text_embedder import _rules
 from writers.text_embedder._shapes import SHAPES
 from writers.text_embedder._writer import GENERAL
 
@@ -24,5 +25,6 @@ TASK = Task(
     SHAPES,
     tokenizers.REGEX_OPTIONS | tokenizers.BERT_OPTIONS,
     _describe,
+    _rules.RULES,
     as_embedder,
 )

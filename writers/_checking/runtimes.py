@@ -1,0 +1,25 @@
+"""The runtimes, by the names that users give them."""
+
+from collections.abc import Iterable
+
+from writer_utils._errors import Error, joined_words
+
+TASK_LIBRARY = ("task-library",)
+MEDIAPIPE_1 = ("mediapipe",)
+MEDIAPIPE_0 = ("mediapipe-0.10",)
+ML_KIT = ("ml-kit",)
+ANDROID_STUDIO = ("android-studio",)
+
+MEDIAPIPE = MEDIAPIPE_1 + MEDIAPIPE_0
+NATIVE = TASK_LIBRARY + MEDIAPIPE  # Those whose rules are tested against the runtime itself.
+DOCUMENTED = ML_KIT + ANDROID_STUDIO  # Those whose rules come from documentation alone.
+ALL = NATIVE + DOCUMENTED
+USUAL = TASK_LIBRARY + MEDIAPIPE_1  # Those that count when the user names none.
+
+
+def named(runtimes: str | Iterable[str] | None) -> tuple[str, ...]:
+    given = [runtimes] if isinstance(runtimes, str) else list(runtimes or ())
+    names = [str(name).lower().replace("_", "-") for name in given]
+    if unknown := [name for name in names if name not in ALL]:
+        raise Error(f"There is no runtime {unknown[0]!r}. Use {joined_words(ALL, 'or')}.")
+    return tuple(name for name in ALL if name in names)

@@ -1,0 +1,8 @@
+"""What runtimes need of a text embedder."""
+
+from writers._checking import common, tokenizers, vectors
+from writers._checking.rules import Rules
+from writers._checking.runtimes import ANDROID_STUDIO, MEDIAPIPE
+
+RULES = Rules(common.RULES, tokenizers.RULES, vectors.RULES)
+RULES.weigh("output-entries", error=MEDIAPIPE + ANDROID_STUDIO)
