@@ -5,10 +5,11 @@ import json
 import zipfile
 
 import numpy as np
+from ai_edge_litert import schema_py_generated as litert
 from flatbuffers import flexbuffers
 
-from tests.tiny.net import unpack
-from writers.metadata import MetadataDisplayer
+from tests.tiny.net import pack, unpack
+from writers.metadata import MetadataDisplayer, convert_from_json
 
 
 def packed(data):
@@ -63,3 +64,15 @@ def _plain(value):
         return list(map(_plain, value))
     fields = value if isinstance(value, dict) else getattr(value, "__dict__", None)
     return value if fields is None else {name: _plain(item) for name, item in fields.items()}
+
+
+def populated(data, metadata, files, compression=zipfile.ZIP_STORED):
+    """Writes any metadata, however wrong, as other tools do: by repacking."""
+    model = unpack(data)
+    model.metadata = [litert.MetadataT()]
+    model.metadata[0].name, model.metadata[0].buffer = "TFLITE_METADATA", len(model.buffers)
+    model.buffers.append(litert.BufferT())
+    model.buffers[-1].data = np.frombuffer(
+        convert_from_json(json.dumps(metadata, default=list)), np.uint8
+    )
+    return zipped(pack(model), files, compression) if files else pack(model)

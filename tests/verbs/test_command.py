@@ -40,10 +40,8 @@ def test_the_verbs_chain(command, tmp_path):
 
 def test_ssd_parameters(command, put):
     put("head.tflite", vision.ssd_head())
-    parameters = (
-        "strides=16 min_scale=0.5 max_scale=0.5 aspect_ratios=1"
+    parameters = "strides=16 min_scale=0.5 max_scale=0.5 aspect_ratios=1"
     parameters += " interpolated_scale_aspect_ratio=0"
-    )
     options = [word for parameter in parameters.split() for word in ("--ssd", parameter)]
     options += [
         "--box-scales",

@@ -30,6 +30,7 @@ def test_real_jobs(job, runtime, command, tmp_path):
     assert job["task"] in result.stdout
     reply = runtime.attempt(job["task"], tmp_path / "out.tflite", corpus.sample_of(job))
     if job["task-library"] == "yes" or runtime.name == "mediapipe":
+        command("check", "out.tflite", "--for", runtime.name)
         assert runtimes.top_label(job["task"], reply["result"]) == job["expect"]
 
 

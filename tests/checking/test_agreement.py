@@ -1,0 +1,33 @@
+"""`check` says what the runtimes do."""
+
+import pytest
+
+import writers
+from tests import corpus, runtimes
+from tests.checking import mutants
+
+CASES = corpus.table("contract-cases/outcomes.tsv")
+
+
+def severities(model, runtime, task=None):
+    return {finding.severity for finding in writers.check(model, task=task, runtimes=[runtime])}
+
+
+@corpus.each("case", CASES, lambda case: case["file"])
+def test_contract_cases(case):
+    for runtime in runtimes.NAMES:
+        found = severities(corpus.ROOT / "contract-cases" / case["file"], runtime, case["task"])
+        assert ("error" in found) == (case[runtime] in ("reject", "late", "crash", "n/a")), runtime
+        if case[runtime] in ("silent", "good"):
+            assert ("warning" in found) == (case[runtime] == "silent"), runtime
+
+
+@corpus.each_model
+def test_real_models_can_be_checked(path):
+    assert not {"model-unreadable", "metadata-damaged"} & {f.code for f in writers.check(path)}
+
+
+@pytest.mark.parametrize("first", [0, 100])
+def test_mutants(runtime, tmp_path, first):
+    judged = [mutants.judge(seed, runtime, tmp_path) for seed in range(first, first + 100)]
+    assert list(filter(None, judged)) == []
