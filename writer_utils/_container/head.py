@@ -19,7 +19,7 @@ _BLOCK_ALIGNMENT = 4096  # Lets a file system share a large model's blocks with 
 _LARGE_MODEL = 1 << 20
 
 
-def build_head(root: Json, original: Span) -> bytes:
+def build_head(root: Json, original: Span, *, is_peelable: bool = True) -> bytes:
     """Returns a head whose `root` may refer to the tables in `original`."""
     tables = encode(MODEL, root, tail_start=original.start)
     alignment = _BLOCK_ALIGNMENT if original.size > _LARGE_MODEL else _ALIGNMENT
@@ -27,6 +27,8 @@ def build_head(root: Json, original: Span) -> bytes:
     start = _PREAMBLE.size + padding
     root_offset = start + int.from_bytes(tables[:4], "little")
     preamble = _PREAMBLE.pack(root_offset, MODEL.identifier, _MAGIC, _VERSION, start + len(tables))
+    if not is_peelable:
+        preamble = preamble[:8].ljust(_PREAMBLE.size, b"\0")
     return preamble + bytes(padding) + tables
 
 

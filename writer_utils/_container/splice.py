@@ -1,6 +1,7 @@
 """Writing metadata into a model without repacking it. Every write ends here."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from writer_utils._container.archive import build_archive
 from writer_utils._container.entries import with_metadata
@@ -10,12 +11,28 @@ from writer_utils._container.model_file import ModelFile
 from writer_utils._container.output import Output, patched
 from writer_utils._errors import Error, plural
 from writer_utils._flatbuffer.decoder import Json
+from writer_utils._flatbuffer.reader import Table
 from writer_utils._metadata import encode_metadata, file_names, min_parser_version
 from writer_utils._model.extent import Extent, measure
 from writer_utils._schemas import MODEL
 from writer_utils._source import Span
 
-_MAX_FLATBUFFER = (1 << 31) - 1
+MAX_FLATBUFFER = (1 << 31) - 1
+
+
+class Original(NamedTuple):
+    """A model without our head and without its archive."""
+
+    span: Span
+    root: Table
+    extent: Extent
+
+
+def original_of(model: ModelFile) -> Original:
+    start = head_length(model.source)
+    root = model.root.reader.root(MODEL.root, start) if start else model.root
+    span = Span(start, model.archive.start - start)
+    return Original(span, root, measure(root) if start else model.extent)
 
 
 def splice(
@@ -23,35 +40,35 @@ def splice(
     metadata: Json | None,
     files: Mapping[str, bytes],
     *,
+    edited: ModelFile | None = None,
     edits_foreign: bool = False,
 ) -> Output:
     """Returns `model` with `metadata` and `files` in place of its own. `None` strips it.
 
-    Only with `edits_foreign` may one of `files` replace a member that another tool packed.
+    `edited` takes the place of all of `model` but its archive. Only with `edits_foreign` may
+    one of `files` replace a member that another tool packed.
     """
-    source = model.source
+    body = edited or model
     if metadata is not None:
-        require_entry_per_tensor(model, metadata)
+        require_entry_per_tensor(body, metadata)
         metadata = metadata | {"min_parser_version": min_parser_version(metadata)}
     own, foreign = sort_members(model, file_names(metadata or {}), files, edits_foreign)
 
-    start = head_length(source)
-    original = Span(start, model.archive.start - start)
-    root = model.root.reader.root(MODEL.root, start) if start else model.root
-    extent = measure(root) if start else model.extent
-
+    span, root, extent = original_of(body)
     edit = with_metadata(root, encode_metadata(metadata) if metadata else None)
-    head = build_head(edit.root, original) if edit.root else b""
-    shift = len(head) - start
-    if extent.flatbuffer_end + shift > _MAX_FLATBUFFER:
+    head = build_head(edit.root, span) if edit.root else b""
+    shift = len(head) - span.start
+    if extent.flatbuffer_end + shift > MAX_FLATBUFFER:
         raise Error(
             f"{model.name} would pass the 2 GiB limit of a FlatBuffer with this metadata. "
             "Export it with its weights outside the FlatBuffer."
         )
-    patches = _moved_positions(model, extent, shift)
-    patches.update((span.start, bytes(span.size)) for span in edit.stale)
-    archive = build_archive(own, foreign, len(head) + original.size)
-    return Output(source, [head, *patched(source, original, patches), archive])
+    patches = moved_positions(
+        model, {at: data.start + shift for at, data in extent.outside.items()}
+    )
+    patches.update((stale.start, bytes(stale.size)) for stale in edit.stale)
+    archive = build_archive(own, foreign, len(head) + span.size)
+    return Output(body.source, [head, *patched(body.source, span, patches), archive])
 
 
 def require_entry_per_tensor(model: ModelFile, metadata: Json) -> None:
@@ -71,11 +88,11 @@ def require_entry_per_tensor(model: ModelFile, metadata: Json) -> None:
             )
 
 
-def _moved_positions(model: ModelFile, extent: Extent, shift: int) -> dict[int, bytes]:
+def moved_positions(model: ModelFile, starts: Mapping[Span, int]) -> dict[int, bytes]:
+    """Returns the patches that store each new start in its place."""
     try:
         return {
-            place.start: (data.start + shift).to_bytes(place.size, "little", signed=True)
-            for place, data in extent.outside.items()
+            at.start: start.to_bytes(at.size, "little", signed=True) for at, start in starts.items()
         }
     except OverflowError:
         raise Error(

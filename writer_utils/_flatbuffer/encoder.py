@@ -29,6 +29,13 @@ class Reference(NamedTuple):
     position: int
 
 
+class Typed(NamedTuple):
+    """A table for a field whose schema does not say of which type."""
+
+    type: TableType
+    values: Mapping[str, Any]
+
+
 def encode(schema: Schema, root: Mapping[str, Any], *, tail_start: int = 0) -> bytes:
     """Encodes values in the form that `decode` gives, or raises `Error` naming the bad one.
 
@@ -80,6 +87,8 @@ class _Encoder:
         if isinstance(value, Reference | Table | Tables):
             # A builder counts back from its end, so what follows it has negative offsets.
             return self._tail_start - value.position
+        if isinstance(value, Typed):
+            return self.table(value.type, value.values, path)
         if is_vector:
             return self._vector(field, value, path)
         if field.table:

@@ -3,15 +3,22 @@
 import struct
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from writer_utils._flatbuffer.reader import Table
 from writer_utils._model.extent import buffer_span
 from writer_utils._model.options import read_options
-from writer_utils._model.tensors import TensorInfo, read_tensor
+from writer_utils._model.tensors import ADAPTED, TensorInfo, read_tensor
 from writer_utils._schemas import MODEL
 
 BUILTIN_OPERATORS = MODEL.enums["BuiltinOperator"].members
+# The custom operators that hold compiled code, and what they are for.
+ACCELERATORS = {
+    "edgetpu-custom-op": "an Edge TPU",
+    "ethos-u": "an Ethos-U",
+    "DISPATCH_OP": "an NPU",
+}
 
 # These move or convert values without changing what they mean.
 _PASSING = (
@@ -96,7 +103,7 @@ class Graph:
         )
 
     def origin(self, position: int) -> int:
-        """Returns the tensor that an output is made of, looking past reshapes, casts and the like."""
+        """Returns the tensor that an output is made of, before reshapes, casts and the like."""
         return self._trace(position)[0]
 
     def last_operator(self, position: int) -> Operator | None:
@@ -108,7 +115,7 @@ class Graph:
         return last is not None and last.name in names
 
     def constant(self, index: int) -> tuple[float, ...]:
-        """Returns the values of a small float32 or int32 constant, and nothing for other tensors."""
+        """Returns the values of a small float32 or int32 constant, and nothing for others."""
         code = {"FLOAT32": "f", "INT32": "i"}.get(self.tensor(index).type_name)
         buffer = self._subgraph["tensors"][index]["buffer"]
         span = (
@@ -122,6 +129,20 @@ class Graph:
         if not self._subgraph["tensors"]:
             raise self._root.reader.source.damaged("its graph has no tensors")
         return read_tensor(self._subgraph["tensors"][index], signature_key)
+
+    def has_added(self, name: str) -> bool:
+        return ADAPTED + name in self._added
+
+    def added_constant(self, name: str) -> tuple[float, ...]:
+        """Returns the values of a constant that an adapter added under a name, if one did."""
+        return self.constant(self._added[ADAPTED + name]) if self.has_added(name) else ()
+
+    @cached_property
+    def _added(self) -> dict[str, int]:
+        """The tensors of adapters, which follow all others."""
+        tensors = self._subgraph["tensors"]
+        names = ((tensors[index]["name"] or "", index) for index in reversed(range(len(tensors))))
+        return dict(takewhile(lambda pair: pair[0].startswith(ADAPTED), names))
 
     def __str__(self) -> str:
         return f"{listed('input', self.inputs)} and {listed('output', self.outputs)}"

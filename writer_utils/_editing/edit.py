@@ -1,0 +1,197 @@
+"""New tensors and operators around a subgraph, whose own are left as they are."""
+
+import math
+import struct
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from flatbuffers import flexbuffers
+
+from writer_utils._container.entries import carried_fields
+from writer_utils._editing.options import builtin_options
+from writer_utils._flatbuffer.decoder import Json
+from writer_utils._flatbuffer.reader import Table
+from writer_utils._model.graph import BUILTIN_OPERATORS, Graph, OperatorCode
+from writer_utils._model.tensors import ADAPTED, Quantization, TensorInfo
+
+_LAST_SHORT_CODE = 127  # Higher codes do not fit in `deprecated_builtin_code`.
+
+
+class Tensor(NamedTuple):
+    """A tensor of the graph, old or new. `number` is its index."""
+
+    number: int
+    shape: tuple[int, ...]
+    type: str
+    quantization: Quantization | None = None
+
+
+class Port(NamedTuple):
+    """An input or output: its tensor, the name that it is known by, and its signature key."""
+
+    tensor: Tensor
+    name: str
+    key: str | None
+
+
+class GraphEdit:
+    """Collects additions to one subgraph of an original root. `apply_edit` writes them out.
+
+    Attributes:
+        inputs: The graph's inputs, as they are with the additions so far; `outputs` likewise.
+    """
+
+    def __init__(self, root: Table, graph: Graph) -> None:
+        self.root = root
+        self.index = graph.index
+        self._subgraph: Table = root["subgraphs"][graph.index]
+        self.inputs = list(map(_port, graph.input_indices, graph.inputs))
+        self.outputs = list(map(_port, graph.output_indices, graph.outputs))
+        self._old_count = len(self._subgraph["tensors"])
+        self._tensors: list[Json] = []
+        self._resized: dict[int, tuple[int, ...]] = {}
+        self._batched = {
+            number: info.default_shape.dims
+            for number, info in zip(
+                graph.input_indices + graph.output_indices,
+                graph.inputs + graph.outputs,
+                strict=True,
+            )
+            if info.shape.dims[:1] == (-1,)
+            and info.shape.dims[1:] == info.default_shape.dims[1:] != ()
+        }
+        self._before: list[Json] = []
+        self._after: list[Json] = []
+        self.new_buffers: list[Json] = []
+        self.new_codes: list[OperatorCode] = []
+
+    @property
+    def has_resized(self) -> bool:
+        return bool(self._resized)
+
+    def tensor(
+        self,
+        shape: Sequence[int],
+        type: str = "FLOAT32",
+        quantization: Quantization | None = None,
+        name: str = "",
+    ) -> Tensor:
+        number = self._old_count + len(self._tensors)
+        fields: Json = {
+            "shape": shape,
+            "type": type,
+            "name": f"{ADAPTED}{name or number}",
+            "has_rank": True,
+        }
+        if quantization:
+            fields["quantization"] = {
+                "scale": quantization.scale,
+                "zero_point": quantization.zero_point,
+            }
+        self._tensors.append(fields)
+        return Tensor(number, tuple(shape), type, quantization)
+
+    def constant(
+        self,
+        values: Sequence[float],
+        shape: Sequence[int] | None = None,
+        type: str = "FLOAT32",
+        name: str = "",
+    ) -> Tensor:
+        tensor = self.tensor([len(values)] if shape is None else shape, type, name=name)
+        assert math.prod(tensor.shape) == len(values)
+        self._tensors[-1]["buffer"] = max(len(self.root["buffers"]), 1) + len(self.new_buffers)
+        code = {"FLOAT32": "f", "INT32": "i"}[type]
+        self.new_buffers.append({"data": struct.pack(f"<{len(values)}{code}", *values)})
+        return tensor
+
+    def operator(
+        self,
+        name: str,
+        inputs: Sequence[Tensor],
+        outputs: Sequence[Tensor],
+        options: Mapping[str, Any] | None = None,
+        version: int = 1,
+    ) -> None:
+        """Adds a builtin, or a custom operator if no builtin has that name."""
+        code = OperatorCode(name, name not in BUILTIN_OPERATORS, version)
+        if code not in self.new_codes:
+            self.new_codes.append(code)
+        fields: Json = {
+            "opcode_index": len(self.root["operator_codes"]) + self.new_codes.index(code),
+            "inputs": [tensor.number for tensor in inputs],
+            "outputs": [tensor.number for tensor in outputs],
+        }
+        if code.is_custom:
+            fields["custom_options"] = bytes(flexbuffers.Dumps(options))
+        elif options is not None:
+            fields |= builtin_options(name, options)
+        self._after.append(fields)
+
+    def precede(self, position: int, new: Tensor, build: Callable[[Tensor], Tensor]) -> None:
+        """Makes `new` an input, from which `build` computes what that input was before."""
+        port, start = self.inputs[position], len(self._after)
+        result = build(new)
+        assert (result.shape, result.type) == (port.tensor.shape, port.tensor.type)
+        assert result.number == self._old_count + len(self._tensors) - 1
+        self._tensors.pop()
+        self._after[-1]["outputs"] = [port.tensor.number]
+        self._before[:0] = self._after[start:]
+        del self._after[start:]
+        self.inputs[position] = port._replace(tensor=new)
+
+    def follow(self, position: int, result: Tensor) -> None:
+        """Makes `result` an output, in place of the one that it was computed from."""
+        self.outputs[position] = self.outputs[position]._replace(tensor=result)
+
+    def resize(self, ports: list[Port], position: int, shape: Sequence[int]) -> None:
+        """Fixes the shape of one of the model's own inputs or outputs."""
+        tensor = ports[position].tensor._replace(shape=tuple(shape))
+        self._resized[tensor.number] = tensor.shape
+        ports[position] = ports[position]._replace(tensor=tensor)
+
+    def subgraph_fields(self) -> Json:
+        tensors: list[Any] = list(self._subgraph["tensors"])
+        # New edges have a batch of 1, and MediaPipe 1.x fails if another edge's is left dynamic.
+        batched = self._batched if self._tensors or self._resized else {}
+        for number, shape in (batched | self._resized).items():
+            tensors[number] = carried_fields(tensors[number]) | {
+                "shape": shape,
+                "shape_signature": None,
+            }
+        tensors += map(dict, self._tensors)
+        for port in (p for p in self.inputs + self.outputs if p.tensor.number >= self._old_count):
+            tensors[port.tensor.number]["name"] = ADAPTED + port.name
+        return carried_fields(self._subgraph) | {
+            "tensors": tensors,
+            "inputs": [port.tensor.number for port in self.inputs],
+            "outputs": [port.tensor.number for port in self.outputs],
+            "operators": [*self._before, *self._subgraph["operators"], *self._after],
+        }
+
+    def signature_fields(self, signature: Table) -> Json:
+        return carried_fields(signature) | {
+            side: [
+                {"name": port.key, "tensor_index": port.tensor.number} for port in ports if port.key
+            ]
+            for side, ports in (("inputs", self.inputs), ("outputs", self.outputs))
+        }
+
+    def code_fields(self) -> list[Json]:
+        numbers = [
+            BUILTIN_OPERATORS.index("CUSTOM" if c.is_custom else c.name) for c in self.new_codes
+        ]
+        return [
+            {
+                "builtin_code": number,
+                "deprecated_builtin_code": min(number, _LAST_SHORT_CODE),
+                "custom_code": code.name if code.is_custom else None,
+                "version": code.version,
+            }
+            for number, code in zip(numbers, self.new_codes, strict=True)
+        ]
+
+
+def _port(number: int, info: TensorInfo) -> Port:
+    tensor = Tensor(number, info.default_shape.dims, info.type_name, info.quantization)
+    return Port(tensor, info.name, info.signature_key)

@@ -1,0 +1,88 @@
+"""Builtin operators as functions, each in the lowest version that takes its types."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from writer_utils._editing.edit import GraphEdit, Tensor
+
+_DEQUANTIZE_VERSIONS = {"UINT8": 1, "INT8": 2, "INT16": 3, "FLOAT16": 3}
+
+
+class Operations(GraphEdit):
+    """An edit that can compute. Apart from conversions, it works on float32."""
+
+    def apply(
+        self,
+        name: str,
+        *inputs: Tensor | float,
+        shape: Sequence[int] | None = None,
+        type: str | None = None,
+        options: Mapping[str, Any] | None = None,
+        version: int = 1,
+    ) -> Tensor:
+        """The result is like the largest input, unless `shape` or `type` says otherwise."""
+        tensors = [x if isinstance(x, Tensor) else self.constant([x]) for x in inputs]
+        like = max(tensors, key=lambda tensor: len(tensor.shape)) if shape is None else tensors[0]
+        scaling = like.quantization if type is None else None
+        result = self.tensor(like.shape if shape is None else shape, type or like.type, scaling)
+        self.operator(name, tensors, [result], options, version)
+        return result
+
+    def integers(self, values: Sequence[int]) -> Tensor:
+        return self.constant(values, type="INT32")
+
+    def to_float(self, x: Tensor) -> Tensor:
+        if x.type == "FLOAT32":
+            return x
+        if x.type == "FLOAT16" or (x.quantization and x.type in _DEQUANTIZE_VERSIONS):
+            return self.apply("DEQUANTIZE", x, type="FLOAT32", version=_DEQUANTIZE_VERSIONS[x.type])
+        return self.apply("CAST", x, type="FLOAT32")
+
+    def convert(self, x: Tensor, like: Tensor) -> Tensor:
+        """Returns `x` in the type and quantization of `like`."""
+        if x.type == like.type:
+            return x
+        if like.quantization and x.type == "FLOAT32":
+            return self.apply(
+                "QUANTIZE", x, type=like.type, version=2 if like.type == "INT16" else 1
+            )
+        return self.apply("CAST", x, type=like.type)
+
+    def reshape(self, x: Tensor, shape: Sequence[int]) -> Tensor:
+        return (
+            x
+            if x.shape == tuple(shape)
+            else self.apply("RESHAPE", x, self.integers(shape), shape=shape)
+        )
+
+    def transpose(self, x: Tensor, order: Sequence[int]) -> Tensor:
+        shape = [x.shape[axis] for axis in order]
+        version = 2 if x.type == "INT8" else 1
+        return self.apply("TRANSPOSE", x, self.integers(order), shape=shape, version=version)
+
+    def columns(self, x: Tensor, indices: Sequence[int]) -> Tensor:
+        """Picks along the last axis."""
+        shape = [*x.shape[:-1], len(indices)]
+        if list(indices) == list(range(indices[0], indices[0] + len(indices))):
+            begin = self.integers([0] * (len(shape) - 1) + [indices[0]])
+            return self.apply("SLICE", x, begin, self.integers(shape), shape=shape)
+        options = {"axis": len(shape) - 1}
+        return self.apply("GATHER", x, self.integers(indices), shape=shape, options=options)
+
+    def concatenate(self, *parts: Tensor) -> Tensor:
+        """Joins along the last axis."""
+        shape = [*parts[0].shape[:-1], sum(part.shape[-1] for part in parts)]
+        return self.apply("CONCATENATION", *parts, shape=shape, options={"axis": len(shape) - 1})
+
+    def reduce(self, name: str, x: Tensor) -> Tensor:
+        """Reduces everything but the batch, and so gives `[1]`."""
+        return self.apply(name, x, self.integers(range(1, len(x.shape))), shape=[1], options={})
+
+    def exceeds(self, x: Tensor, limit: Tensor | float) -> Tensor:
+        """Returns 1 where `x` is over `limit`, and 0 elsewhere."""
+        return self.to_float(self.apply("GREATER", x, limit, type="BOOL"))
+
+    def activate(self, x: Tensor, activation: str) -> Tensor:
+        if activation == "softmax":
+            return self.apply("SOFTMAX", x, options={"beta": 1.0})
+        return self.apply("LOGISTIC", x) if activation == "sigmoid" else x

@@ -1,0 +1,87 @@
+"""Writing an edit out as a new original model, which no later write peels off."""
+
+from typing import Any
+
+from writer_utils._container.entries import carried_fields
+from writer_utils._container.head import build_head
+from writer_utils._container.model_file import ModelFile
+from writer_utils._container.output import Output, patched
+from writer_utils._container.splice import MAX_FLATBUFFER, Original, moved_positions, original_of
+from writer_utils._editing.edit import GraphEdit
+from writer_utils._errors import Error
+from writer_utils._flatbuffer.decoder import Json
+from writer_utils._flatbuffer.encoder import Reference
+from writer_utils._model.extent import buffer_span
+from writer_utils._source import Span
+
+_ALIGNMENT = 64
+_LENGTH_SIZE = 4
+_ROOM_FOR_HEADS = 32 << 20
+
+
+def weights_fit_inside(model: ModelFile) -> bool:
+    return (
+        model.extent.end + _ALIGNMENT * len(model.extent.outside) < MAX_FLATBUFFER - _ROOM_FOR_HEADS
+    )
+
+
+def apply_edit(
+    model: ModelFile, edit: GraphEdit, *, keeps_others: bool, moves_weights_inside: bool
+) -> ModelFile:
+    """Returns the edited model, without its archive. `keeps_others` is about other subgraphs."""
+    original = original_of(model)
+    root = carried_fields(edit.root) | _graphs(edit, keeps_others)
+    root["operator_codes"] = [*edit.root["operator_codes"], *edit.code_fields()]
+    buffers: list[Any] = list(edit.root["buffers"]) or [{}]
+
+    body, tail = original.span, list[bytes | Span]()
+    places = {data: data.start for data in original.extent.outside.values()}
+    if moves_weights_inside:
+        body, tail, places = _as_vectors(original)
+        for index, buffer in enumerate(buffers):
+            if buffer["offset"] > 1:
+                buffers[index] = {"data": Reference(places[buffer_span(buffer)] - _LENGTH_SIZE)}
+        # The entry would tell a loader to look for them outside.
+        root["metadata"] = [e for e in edit.root["metadata"] if e["name"] != "buffer_location"]
+    root["buffers"] = buffers + edit.new_buffers
+
+    head = build_head(root, original.span, is_peelable=False)
+    shift = len(head) - body.start
+    if original.extent.flatbuffer_end + shift > MAX_FLATBUFFER:
+        raise Error(f"{model.name} would pass the 2 GiB limit of a FlatBuffer. Quantize it first.")
+    starts = {place: places[data] + shift for place, data in original.extent.outside.items()}
+    pieces = [head, *patched(model.source, body, moved_positions(model, starts)), *tail]
+    return ModelFile(Output(model.source, pieces))
+
+
+def _graphs(edit: GraphEdit, keeps_others: bool) -> Json:
+    subgraphs: list[Any] = list(edit.root["subgraphs"])
+    subgraphs[edit.index] = edit.subgraph_fields()
+    signatures = []
+    for signature in edit.root["signature_defs"]:
+        if signature["subgraph_index"] == edit.index:
+            index = edit.index if keeps_others else 0
+            signatures.append(edit.signature_fields(signature) | {"subgraph_index": index})
+        elif keeps_others:
+            signatures.append(signature)
+    kept = subgraphs if keeps_others else [subgraphs[edit.index]]
+    return {"subgraphs": kept, "signature_defs": signatures or None}
+
+
+def _as_vectors(original: Original) -> tuple[Span, list[bytes | Span], dict[Span, int]]:
+    """Lays out what lay outside as FlatBuffer vectors, by putting its length before each part.
+
+    Returns the FlatBuffer, what follows it, and where each part then starts.
+    """
+    parts = sorted(set(original.extent.outside.values()))
+    start = original.span.start
+    position = max(original.extent.flatbuffer_end, min(part.start for part in parts))
+    body = Span(start, position - start)
+    tail: list[bytes | Span] = []
+    places = {}
+    for part in parts:
+        padding = -(position - start + _LENGTH_SIZE) % _ALIGNMENT
+        tail += [bytes(padding) + part.size.to_bytes(_LENGTH_SIZE, "little"), part]
+        places[part] = position + padding + _LENGTH_SIZE
+        position = places[part] + part.size
+    return body, tail, places
