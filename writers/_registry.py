@@ -42,6 +42,7 @@ GENERAL = Task(
     heads.OPTIONS | images.OPTIONS,
     _describe_any,
     common.RULES,
+    [],
     lambda graph, metadata: Likelihood.FALLBACK,
     runtimes=ANDROID_STUDIO,
 )

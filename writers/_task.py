@@ -1,11 +1,12 @@
 """What the verbs know of a task. Each task's subpackage defines one `TASK`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
+from writers._adapting.job import Job
 from writers._checking.rules import Rules
 from writers._checking.runtimes import ANDROID_STUDIO, NATIVE
 from writers._checking.subject import Head, Subject
@@ -30,6 +31,7 @@ class Task(NamedTuple):
     Attributes:
         options: The options of `write` that it has a use for.
         describe: Fills in a draft.
+        adapters: The steps of `--adapt`, each of which adds only what is needed.
         heads: Where its rules find labels and calibration.
         runtimes: Those that have this task.
     """
@@ -39,6 +41,7 @@ class Task(NamedTuple):
     options: frozenset[str]
     describe: Callable[[Draft], None]
     rules: Rules
+    adapters: Sequence[Callable[[Job], None]]
     likelihood: Callable[[Graph, Json], Likelihood] = lambda graph, metadata: Likelihood.CERTAIN
     heads: Callable[[Subject], list[Head]] = lambda subject: []
     runtimes: tuple[str, ...] = NATIVE + ANDROID_STUDIO

@@ -14,7 +14,7 @@ import writers
 from tests import runtimes
 from tests.independent import populated
 from tests.tiny import samples, sound, text, vision
-from tests.tiny.net import pack, unpack, with_operator, with_weights_outside
+from tests.tiny.net import pack, unpack, with_dynamic_batch, with_operator, with_weights_outside
 
 IMAGES = [{"dtype": "uint8"}, {"dtype": "int8"}, {"channels_first": True}, *[{}] * 6]
 TEXT = "i love this film"
@@ -142,10 +142,13 @@ def mutant(seed):
     info = writers.write(model, task=task, **options).info
     changes = [mutate(info.metadata, info.files, pick) for _ in range(pick([0, 1, 1, 1, 1, 2]))]
     changes.append(
-        twist := pick([*[""] * 20, "deflated", "subgraphs", "version", "outside", "bare"])
+        twist := pick([*[""] * 20, "deflated", "subgraphs", "version", "outside", "bare", "batch"])
     )
     if twist == "subgraphs":
         model = with_two_subgraphs(model)
+    if twist == "batch":
+        changes.append(sides := pick([["inputs"], ["outputs"], ["inputs", "outputs"]]))
+        model = with_dynamic_batch(model, sides)
     if twist == "version":
         model = with_operator(model, "GATHER_ND", pick([4, 5, 6, 7]))
     if twist == "outside":

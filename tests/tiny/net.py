@@ -158,6 +158,36 @@ def with_weights_outside(data):
     return pack(model) + tail
 
 
+def with_dynamic_batch(data, sides=("inputs", "outputs")):
+    model = unpack(data)
+    graph = model.subgraphs[0]
+    for tensor in (graph.tensors[index] for side in sides for index in getattr(graph, side)):
+        if tensor.shape is not None and len(tensor.shape) > 1:
+            tensor.shapeSignature = [-1, *tensor.shape[1:]]
+    return pack(model)
+
+
+def with_signatures(**models):
+    """Joins models into one, with a subgraph and a signature for each."""
+    whole = Net().model
+    whole.subgraphs, whole.signatureDefs = [], []
+    for key, model in ((key, unpack(data)) for key, data in models.items()):
+        (graph,) = model.subgraphs
+        for tensor in graph.tensors:
+            tensor.buffer += len(whole.buffers)
+        for operator in graph.operators:
+            operator.opcodeIndex += len(whole.operatorCodes)
+        signature = litert.SignatureDefT()
+        signature.signatureKey, signature.subgraphIndex = key, len(whole.subgraphs)
+        signature.inputs = [_tensor_map("x", graph.inputs[0])]
+        signature.outputs = [_tensor_map("y", graph.outputs[0])]
+        whole.signatureDefs.append(signature)
+        whole.subgraphs.append(graph)
+        whole.buffers += model.buffers
+        whole.operatorCodes += model.operatorCodes
+    return pack(whole)
+
+
 def with_operator(data, name, version=1):
     """Lists a builtin without using it, or runs a custom operator on the first output."""
     net = Net()

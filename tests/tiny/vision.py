@@ -126,3 +126,30 @@ SSD_OPTIONS = {
     "box_sizes": "exponential",
     "activation": "sigmoid",
 }
+
+
+def yolo(kind, pixels=False, dtype="float32", extra=0):
+    """Boxes each red, green or blue quarter, among more rows that hold nothing.
+
+    `extra` values follow the scores, as a pose head's keypoints do.
+    """
+    net = Net()
+    scores = net.op("LOGISTIC", [quarter_logits(net, image_input(net))], [1, 4, 3])
+    scores = net.concatenate([np.zeros((1, 12, 3)), scores], 1)
+    centres = np.tile(QUARTERS[:, [1, 0]], (1, 4, 1)) * (SIZE if pixels else 1)
+    sizes = np.broadcast_to([0.5, 0.25], centres.shape) * (SIZE if pixels else 1)
+    if kind == "end-to-end":
+        best = net.reshape(net.reduce("REDUCE_MAX", scores, [2]), [1, 16, 1])
+        options = ("ArgMaxOptions", {"outputType": 2})
+        classes = net.op("ARG_MAX", [scores, np.array(2)], [1, 16], options, dtype="int32")
+        classes = net.reshape(net.op("CAST", [classes], [1, 16]), [1, 16, 1])
+        parts = [centres - sizes / 2, centres + sizes / 2, best, classes]
+    else:
+        parts = [centres, sizes, *([np.full((1, 16, 1), 0.9)] if kind == "v5" else []), scores]
+    rows = net.concatenate(parts + ([np.zeros((1, 16, extra))] if extra else []), 2)
+    if kind == "v8":
+        rows = net.transpose(rows, [0, 2, 1])
+    if dtype != "float32":
+        scaling = ((SIZE if pixels else 1) / 255, _SCORE_ZERO_POINTS[dtype])
+        rows = net.op("QUANTIZE", [rows], net.shape(rows), dtype=dtype, quantization=scaling)
+    return net.build([rows], ["image"], ["output"])

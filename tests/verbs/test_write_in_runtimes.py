@@ -24,14 +24,23 @@ def written(put):
     return lambda model, **options: put("out.tflite", writers.write(model, **options).data)
 
 
-@corpus.each_job(lambda job: "--adapt" not in job["options"])
-def test_real_jobs(job, runtime, command, tmp_path):
-    result = command("write", corpus.model_of(job), "-o", "out.tflite", *corpus.options_of(job))
-    assert job["task"] in result.stdout
-    reply = runtime.attempt(job["task"], tmp_path / "out.tflite", corpus.sample_of(job))
-    if job["task-library"] == "yes" or runtime.name == "mediapipe":
-        command("check", "out.tflite", "--for", runtime.name)
-        assert runtimes.top_label(job["task"], reply["result"]) == job["expect"]
+@corpus.each_job()
+def test_real_jobs(job, start_runtime, command, tmp_path):
+    names = ["mediapipe", "task-library"] if job["task-library"] == "yes" else ["mediapipe"]
+    targets = [word for name in names for word in ("--for", name)]
+    options = [*corpus.options_of(job), *targets]
+    assert (
+        job["task"] in command("write", corpus.model_of(job), "-o", "out.tflite", *options).stdout
+    )
+    command("write", "out.tflite", "-o", "again.tflite", *options)
+    assert (tmp_path / "again.tflite").read_bytes() == (tmp_path / "out.tflite").read_bytes()
+    for name in runtimes.NAMES if job["task-library"] == "yes" else names:
+        result = start_runtime(name).run(
+            job["task"], tmp_path / "out.tflite", corpus.sample_of(job)
+        )
+        assert runtimes.top_label(job["task"], result) == job["expect"]
+        if job["task"] == "object_detector":
+            assert result[0]["box"] == pytest.approx(BIRD, abs=0.08)
 
 
 def test_locales_calibration_and_threshold(runtime, written, picture):

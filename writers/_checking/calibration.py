@@ -129,5 +129,8 @@ def calibration_duplicate_labels(subject: Subject) -> Faults:
         )
         names = Counter(label for label, row in set(zip(labels, rows, strict=False)) if row)
         if repeated := sorted(label for label, count in names.items() if count > 1):
-            cause = f"All classes named {repeated[0].decode(errors='replace')!r:.80} get the last one's row."
+            cause = (
+                f"All classes named {repeated[0].decode(errors='replace')!r:.80} get the "
+                "last one's row."
+            )
             yield Fault(place, cause, subject.edit("give each class its own name"))

@@ -6,10 +6,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from writer_utils._editing.rebuild import weights_fit_inside
 from writer_utils._errors import plural
 from writer_utils._flatbuffer.reader import Table
+from writer_utils._model.graph import ACCELERATORS
 from writers._checking.rules import Fault, Faults, Rules
-from writers._checking.runtimes import ANDROID_STUDIO, MEDIAPIPE, MEDIAPIPE_0, NATIVE, TASK_LIBRARY
+from writers._checking.runtimes import (
+    ANDROID_STUDIO,
+    MEDIAPIPE,
+    MEDIAPIPE_0,
+    MEDIAPIPE_1,
+    NATIVE,
+    TASK_LIBRARY,
+)
 from writers._checking.subject import Subject
 
 # What no adapter can change, and so what decides whether a runtime is within reach.
@@ -17,11 +26,6 @@ UNREACHABLE = Rules()
 
 _PLACE = "the graph"
 _BLOCKWISE = 2  # Of the union QuantizationDetails.
-_ACCELERATORS = {
-    "edgetpu-custom-op": "an Edge TPU",
-    "ethos-u": "an Ethos-U",
-    "DISPATCH_OP": "an NPU",
-}
 
 
 @cache
@@ -66,8 +70,8 @@ def custom_operator(subject: Subject) -> Faults:
     )
     for name in dict.fromkeys(code.name for code in codes if code.is_custom):
         cause, fix = f"It uses the custom operator {name!r:.80}.", "Export it with builtins alone"
-        if name in _ACCELERATORS:
-            cause = f"It is compiled for {_ACCELERATORS[name]}, and runs only with that delegate."
+        if name in ACCELERATORS:
+            cause = f"It is compiled for {ACCELERATORS[name]}, and runs only with that delegate."
             fix = "For a CPU or a GPU, use the model from before it was compiled"
         lacking = tuple(
             runtime for runtime in NATIVE if name not in _operators()[runtime]["custom"]
@@ -98,7 +102,7 @@ def weights_outside(subject: Subject) -> Faults:
         size = sum(span.size for span in outside)
         fix = (
             subject.adapt()
-            if extent.end < 1 << 31
+            if weights_fit_inside(subject.model)
             else "Quantize it to under 2 GiB, and use --adapt."
         )
         yield Fault(_PLACE, f"{plural(size, 'byte')} of weights lie outside the FlatBuffer.", fix)
@@ -116,6 +120,20 @@ def several_subgraphs(subject: Subject) -> Faults:
         if subject.graph.calls_subgraphs:
             fix = "No metadata can help. Export it without control flow or composite operators."
         yield Fault(_PLACE, f"The model has {count} subgraphs.", fix)
+
+
+@RULES(error=MEDIAPIPE_1, says=["LiteRt output buffer size is smaller"], fix="`write --adapt`")
+def output_dynamic(subject: Subject) -> Faults:
+    """An output has a dynamic dimension only if an input has one."""
+    if all(edge.tensor.shape.is_fully_defined for edge in subject.inputs):
+        for edge in (edge for edge in subject.outputs if not edge.tensor.shape.is_fully_defined):
+            is_batch = -1 not in edge.tensor.shape.dims[1:]
+            fix = (
+                subject.adapt()
+                if is_batch
+                else "No metadata can help. Export it with a fixed shape."
+            )
+            yield Fault(edge.place, "Its shape is dynamic, though the inputs' are fixed.", fix)
 
 
 @RULES(warning=TASK_LIBRARY)

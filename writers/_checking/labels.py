@@ -50,7 +50,10 @@ def miscounts(subject: Subject, sign: int, splits: dict[tuple[str, ...], Split] 
         for runtimes, split in splits.items():
             lines = split(data)
             if head.classes is not None and sign * (len(lines) - head.classes) > 0:
-                cause = f"It is read as {plural(len(lines), 'label')}, for {plural(head.classes, 'class')}."
+                cause = (
+                    f"It is read as {plural(len(lines), 'label')}, for "
+                    f"{plural(head.classes, 'class')}."
+                )
                 is_shifted = len(lines) == head.classes + 1 and is_background(
                     lines[0].decode(errors="replace")
                 )
@@ -165,7 +168,10 @@ def labels_misplaced(subject: Subject) -> Faults:
         if strays := [
             f for f in own + others if f not in used and f.get("type") != parts.CALIBRATION
         ]:
-            cause = f"It has no {head.kind}, so {strays[0].get('name', '')!r:.80} is not used for names."
+            cause = (
+                f"It has no {head.kind}, so {strays[0].get('name', '')!r:.80} is not "
+                "used for names."
+            )
             yield Fault(head.labelled.place, cause, subject.write(GIVE_LABELS))
 
 

@@ -14,7 +14,10 @@ from writers._verbs.verdict import verdicts
 
 
 def report(written: Written, runtimes: Sequence[str] = ()) -> None:
-    click.echo(f"Wrote {summary(written.info)}\n")
+    click.echo(f"Wrote {summary(written.info)}")
+    for count, adapter in enumerate(written.adapters):
+        click.echo(printable(f"  {'' if count else 'Adapters':<12} {adapter}"))
+    click.echo()
     print_findings(written.findings, runtimes)
 
 

@@ -19,6 +19,7 @@ Examples:
   tflite-metadata write model.tflite -o out.tflite --labels labels.txt --normalize signed
   tflite-metadata write bert.tflite -o out.tflite --config config.json --vocab vocab.txt
   tflite-metadata write sound.tflite -o out.tflite --labels classes.csv --sample-rate 16000
+  tflite-metadata write yolo.tflite -o out.tflite --normalize unit --adapt --for mediapipe
   tflite-metadata write out.tflite --in-place --version 2.0
 """
 
@@ -76,6 +77,22 @@ _OPTIONS = [
         "or end_logits. Repeatable.",
         multiple=True,
     ),
+    _option(
+        "--adapt",
+        "",
+        "Add the operators that the runtimes need at the graph's edges.",
+        is_flag=True,
+    ),
+    _option("--size", "WxH|N", "With --adapt: a size for a dynamic image, text or sound."),
+    _option("--signature", "KEY", "With --adapt: the signature to keep. Default: the first"),
+    _option("--coordinates", "", "With --adapt: how a YOLO head gives boxes. Default: detected"),
+    _option(
+        "--iou-threshold",
+        "N",
+        "With --adapt: the overlap that suppresses a box. Default: 0.45",
+        type=float,
+    ),
+    _option("--max-boxes", "N", "With --adapt: how many boxes to give. Default: 100", type=int),
     _option("--name", "TEXT", "The model's name."),
     _option("--version", "TEXT", "The model's version."),
     _option("--description", "TEXT", "What the model does."),

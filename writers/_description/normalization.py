@@ -1,12 +1,15 @@
 """An image input's mean and std."""
 
+import math
 from typing import NamedTuple
 
 from writer_utils._flatbuffer.decoder import Json
+from writer_utils._model.graph import Graph
 from writer_utils._model.tensors import TensorInfo
 from writers._description import parts
 
 UNIT = "NormalizationOptions"
+_TOLERATED_RATIO = 16
 _TOLERATED_STEPS = 4  # Calibration seldom sees the very ends of the range.
 
 
@@ -22,6 +25,22 @@ class Normalization(NamedTuple):
         options = next(iter(parts.units(entry, UNIT)), {})
         mean, std = tuple(options.get("mean", ())), tuple(options.get("std", ()))
         return cls(mean, std) if mean and len(mean) == len(std) and all(std) else None
+
+    @classmethod
+    def built_into(cls, graph: Graph) -> "Normalization | None":
+        """Returns the one that an adapter moved into the graph."""
+        mean, std = graph.added_constant("mean"), graph.added_constant("std")
+        return cls(mean, std) if mean and len(mean) == len(std) and all(std) else None
+
+    def is_close(self, other: "Normalization") -> bool:
+        ends = (zip(self.apply(p) * 3, other.apply(p) * 3, strict=False) for p in (0, 255))
+        return all(math.isclose(a, b, rel_tol=1e-4, abs_tol=1e-4) for end in ends for a, b in end)
+
+    def suits(self, tensor: TensorInfo) -> bool:
+        """Whether an integer tensor can hold these values without losing nearly all of them."""
+        scale = tensor.quantization.scale[0] if tensor.quantization else 1
+        room = abs(scale) * (65535 if tensor.type_name == "INT16" else 255)
+        return room / _TOLERATED_RATIO <= self.ends[1] - self.ends[0] <= room * _TOLERATED_RATIO
 
     def apply(self, pixel: float) -> list[float]:
         return [(pixel - mean) / std for mean, std in zip(self.mean, self.std, strict=True)]
@@ -61,3 +80,6 @@ class Normalization(NamedTuple):
     def __str__(self) -> str:
         mean, std = (",".join(f"{value:g}" for value in values) for values in self)
         return f"mean {mean} and std {std}"
+
+
+RAW = Normalization((0.0,), (1.0,))

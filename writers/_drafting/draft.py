@@ -3,17 +3,15 @@
 import copy
 import os
 import re
-from collections.abc import Sequence
 
 from writer_utils._container.members import foreign_names, is_exporter_data
 from writer_utils._container.model_file import ModelFile
-from writer_utils._errors import Error, joined_words
+from writer_utils._errors import Error
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._metadata import file_names
 from writer_utils._model.graph import Graph
 from writers._description import parts
 from writers._description.layouts import Shapes
-from writers._description.tensor_names import position_of
 from writers._drafting.settings import Settings
 from writers._text.lines import UserFile
 
@@ -93,29 +91,6 @@ class Draft:
         name = next(name for name in names if name not in taken)
         self.files[name] = file
         return name
-
-    def given_roles(self, side: str, roles: Sequence[str], *others: str) -> dict[str, int]:
-        """Returns the positions that `--role` gives, by role.
-
-        `others` are the roles that `--role` may also name, on the other side.
-        """
-        tensors = self.graph.inputs if side == "input" else self.graph.outputs
-        given = dict(self.settings.roles)
-        if unknown := given.keys() - {*roles, *others}:
-            raise Error(
-                f"This task has no role {min(unknown)!r}. Give --role one of "
-                f"{joined_words([*roles, *others], 'or')}."
-            )
-        positions = {r: position_of(given[r], tensors, side) for r in roles if r in given}
-        if len(set(positions.values())) < len(positions):
-            raise Error(f"--role gives one {side} two roles. Name a different one for each.")
-        return positions
-
-    def earlier_roles(self, side: str, roles: Sequence[str]) -> dict[str, int]:
-        """Returns positions by role, as far as the earlier metadata's names tell them."""
-        tensors = self.graph.inputs if side == "input" else self.graph.outputs
-        names = [entry.get("name") for entry in parts.entries(self.earlier, side)][: len(tensors)]
-        return {role: names.index(role) for role in roles if names.count(role) == 1}
 
     def _keep(self, entry: Json, old: Json, needs_names: bool) -> None:
         usual = dict(entry)

@@ -6,8 +6,10 @@ from writer_utils._errors import Error, plural
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import listed
 from writers._description import parts
+from writers._description.activations import last_activation
 from writers._description.tensor_names import position_of
 from writers._drafting.draft import Draft
+from writers._drafting.settings import Settings
 from writers._drafting.values import HeadFile
 from writers._text.calibration import fit_calibration, read_calibration
 from writers._text.label_formats import read_labels
@@ -23,7 +25,9 @@ _FIXES = {"add": "pass --background add", "drop": "pass --background drop"}
 
 def describe_heads(draft: Draft) -> None:
     """Describes a model whose every output is a score for each of its own classes."""
-    positions = range(len(draft.outputs))
+    positions, activation = range(len(draft.outputs)), draft.settings.activation
+    if activation not in (None, "none", *(last_activation(draft.graph, p) for p in positions)):
+        raise Error(f"Runtimes apply no {activation} to scores. Add --adapt to build one in.")
     describe_labels(draft, positions)
     describe_scores(draft, positions)
 
@@ -41,12 +45,7 @@ def describe_labels(
 
     def read(file: UserFile, position: int) -> list[str]:
         classes = draft.shapes.class_count(draft.graph, position)
-        if classes and settings.background:
-            classes += -1 if settings.background == "add" else 1
-        names = read_labels(file, classes, may_have_background=kind == parts.AXIS_LABELS)
-        if settings.background:
-            names = ["background", *names] if settings.background == "add" else names[1:]
-        return adjust(names)
+        return adjust(given_labels(settings, file, classes, kind))
 
     for position, given in _bound(draft, settings.labels + settings.locale_labels, positions, read):
         names = read(given.file, position)
@@ -58,6 +57,15 @@ def describe_labels(
         else:
             file = given._replace(file=given.file._replace(data=joined(names)))
             _set_labels(draft, draft.outputs[position], file, kind)
+
+
+def given_labels(settings: Settings, file: UserFile, classes: int | None, kind: str) -> list[str]:
+    """Reads a file, and adds or drops the background class as the settings say."""
+    change = {"add": 1, "drop": -1}.get(settings.background or "", 0)
+    names = read_labels(
+        file, classes and classes - change, may_have_background=kind == parts.AXIS_LABELS
+    )
+    return ["background", *names] if change > 0 else names[-change:]
 
 
 def describe_scores(draft: Draft, positions: Sequence[int]) -> None:

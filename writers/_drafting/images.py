@@ -5,7 +5,7 @@ from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
 from writers._description import parts
 from writers._description.layouts import image_layout
-from writers._description.normalization import UNIT, Normalization
+from writers._description.normalization import RAW, UNIT, Normalization
 from writers._description.objects import plain
 from writers._drafting.draft import Draft
 from writers._drafting.settings import PRESETS, Settings
@@ -29,7 +29,17 @@ def describe_image(draft: Draft) -> None:
 
 
 def wanted_normalization(graph: Graph, settings: Settings, earlier: Json) -> Normalization | None:
-    """Returns the mean and std from the settings, or else from the earlier metadata."""
+    """Returns what a runtime must apply, which is nothing more where the graph normalizes."""
+    given, built_in = _given(graph, settings, earlier), Normalization.built_into(graph)
+    if built_in and given and not (given.is_close(built_in) or given.is_close(RAW)):
+        raise Error(
+            f"The model has the {built_in} built in by an adapter. To change them, adapt the "
+            "original model again."
+        )
+    return RAW if built_in else given
+
+
+def _given(graph: Graph, settings: Settings, earlier: Json) -> Normalization | None:
     before = Normalization.of(next(iter(parts.entries(earlier, "input")), {}))
     mean = settings.mean or (before and before.mean)
     std = settings.std or (before and before.std)

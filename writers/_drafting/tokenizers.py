@@ -5,6 +5,7 @@ from writer_utils._flatbuffer.decoder import Json
 from writers._description import bert_roles, parts
 from writers._description.objects import plain
 from writers._drafting.draft import Draft
+from writers._drafting.roles import earlier_roles, given_roles
 from writers._text import vocabulary
 from writers._text.lines import UserFile
 from writers.metadata_info import (
@@ -29,14 +30,16 @@ def text_inputs(draft: Draft, *output_roles: str) -> list[TensorMd]:
         return [usual.text_md()]
     if inputs[0].type_name == "STRING":
         return [TensorMd() for _ in inputs]
-    given = draft.given_roles("input", bert_roles.ROLES, *output_roles)
+    given = given_roles(draft.graph, draft.settings, "input", bert_roles.ROLES, *output_roles)
     fix = "Say so as in --role ids=0 --role mask=1, with a name or a position for each"
     try:
         roles = bert_roles.bert_roles(inputs, given, fix)
     except Error:
         if given:
             raise
-        roles = bert_roles.bert_roles(inputs, draft.earlier_roles("input", bert_roles.ROLES), fix)
+        roles = bert_roles.bert_roles(
+            inputs, earlier_roles(draft.graph, draft.earlier, "input", bert_roles.ROLES), fix
+        )
     return [TensorMd(role, bert_roles.DESCRIPTIONS[role]) for role in roles]
 
 

@@ -108,7 +108,10 @@ def _of_task(subject: Subject, task: Task) -> Iterator[Finding]:
             if task is GENERAL
             else f"There is no {task.name} there."
         )
-        fix = f"No metadata can help. Use {task.runtimes[0] if task is not GENERAL else 'LiteRT itself'}."
+        fix = (
+            "No metadata can help. Use "
+            f"{task.runtimes[0] if task is not GENERAL else 'LiteRT itself'}."
+        )
         yield Finding(NO_TASK, "error", lacking, "the model", cause, fix)
     for rule in task.rules:
         for finding in rule.findings(subject):

@@ -8,10 +8,11 @@ from writer_utils._container.splice import require_entry_per_tensor, splice
 from writer_utils._errors import Error
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._metadata import file_names
-from writer_utils._model.tensors import TensorInfo
+from writer_utils._model.tensors import ADAPTED, TensorInfo
 from writer_utils._source import BytesOrPath, Progress, StrPath
 from writers._description import parts
 from writers._description.layouts import ID_TYPES
+from writers._description.normalization import RAW, UNIT, Normalization
 from writers._verbs.delivery import Built, Written, deliver
 
 # Ways to tell that two tensors are the same one, the surest first.
@@ -39,6 +40,7 @@ def copy(
             require_entry_per_tensor(origin, metadata)
             for side in "input", "output":
                 _reorder(parts.entries(metadata, side), side, origin, target)
+            _carry_normalization(metadata, origin, target)
             # What another tool packed in the target wins, unless the metadata needs that name.
             kept = set(foreign_names(target)) - set(file_names(metadata))
             files = {n: origin.archive.read(n) for n in origin.archive.members if n not in kept}
@@ -61,6 +63,27 @@ def _reorder(entries: list[Json], side: str, origin: ModelFile, target: ModelFil
     for entry, index, new in zip(entries, order, news, strict=True):
         if olds[index].type != new.type:
             entry.pop("stats", None)  # They give the range of the other type.
+
+
+def _carry_normalization(metadata: Json, origin: ModelFile, target: ModelFile) -> None:
+    """Keeps pixels normalized exactly once, where only one of the two graphs does it."""
+    old, new = (Normalization.built_into(model.graph) for model in (origin, target))
+    # A compiler keeps the adapters and the input's name, but hides their constants.
+    is_compiled = (
+        not new and target.graph.inputs[:1] and target.graph.inputs[0].name.startswith(ADAPTED)
+    )
+    if old == new or (is_compiled and origin.graph.inputs[0].name == target.graph.inputs[0].name):
+        return
+    entry = parts.entries(metadata, "input")[0]
+    wanted = old or Normalization.of(entry)
+    if new and wanted and not wanted.is_close(new):
+        raise Error(
+            f"{origin.name} has the {wanted}, but {target.noun} has the {new} built in. "
+            "Describe it with `tflite-metadata write` instead."
+        )
+    mean, std = old if old and not new else RAW
+    parts.set_unit(entry, UNIT, {"mean": mean, "std": std})
+    entry.pop("stats", None)
 
 
 def _pairing(olds: list[TensorInfo], news: list[TensorInfo]) -> list[int] | None:

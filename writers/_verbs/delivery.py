@@ -24,17 +24,20 @@ class Written:
     Attributes:
         info: What the new model holds.
         findings: What `check` finds in it.
+        adapters: What was added to its graph, in words.
         data: The new model, if it was given as bytes and has no output path.
     """
 
     info: ModelInfo
     findings: list[Finding]
+    adapters: list[str]
     data: bytes | None = field(default=None, repr=False)
 
 
 class Built(NamedTuple):
     output: Output
     task: Task | None = None
+    adapters: Sequence[str] = ()
 
 
 def deliver(
@@ -47,7 +50,7 @@ def deliver(
     runtimes: Sequence[str] = (),
     inputs: Iterable[BytesOrPath] = (),
 ) -> Written:
-    """Refuses what one of `runtimes` cannot run, and an output that would replace one of `inputs`."""
+    """Refuses what one of `runtimes` cannot run, and an output that is one of `inputs`."""
     path = _target(model, output, in_place)
     require_not_input(path, inputs)
     with ExitStack() as stack:
@@ -60,7 +63,9 @@ def deliver(
             raise refusal(list(map(_as_problem, errors)))
         if file:
             built.output.write_to(file, progress)
-        return Written(info, findings, None if file else built.output.to_bytes())
+        return Written(
+            info, findings, list(built.adapters), None if file else built.output.to_bytes()
+        )
 
 
 def refusal(problems: list[str]) -> Error:
@@ -78,7 +83,10 @@ def _as_problem(finding: Finding) -> str:
         r"Run: tflite-metadata write .* (--in-place|-o adapted.tflite) ", "Add ", finding.fix
     )
     runtimes = joined_words(finding.runtimes)
-    return f"Not written, as it would fail in {runtimes} [{finding.code}]. In {finding.place}: {finding.cause} {fix}"
+    return (
+        f"Not written, as it would fail in {runtimes} [{finding.code}]. In {finding.place}: "
+        f"{finding.cause} {fix}"
+    )
 
 
 def _target(model: BytesOrPath, output: StrPath | None, in_place: bool) -> StrPath | None:

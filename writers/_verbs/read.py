@@ -12,6 +12,7 @@ from writer_utils._model.identify import is_model
 from writer_utils._model.tensors import TensorInfo
 from writer_utils._source import BytesOrPath, Source, open_source
 from writers._description import parts
+from writers._description.normalization import Normalization
 from writers._drafting.draft import without_exporter_data
 from writers._registry import likely_tasks
 from writers._task import Task
@@ -28,6 +29,7 @@ class ModelInfo:
         files: What is packed, by name.
         labels: For each output, the names of its classes, if it has any.
         signatures: The key of each signature.
+        built_in_normalization: The mean and std that an adapter moved into the graph.
         members: A bundle's models and further bundles, by name.
     """
 
@@ -40,6 +42,7 @@ class ModelInfo:
     files: dict[str, bytes] = field(default_factory=dict)
     labels: list[list[str]] = field(default_factory=list)
     signatures: list[str] = field(default_factory=list)
+    built_in_normalization: tuple[tuple[float, ...], tuple[float, ...]] | None = None
     members: dict[str, "ModelInfo"] = field(default_factory=dict)
 
     @property
@@ -90,6 +93,7 @@ def model_info(model: ModelFile, name: str, task: Task | None = None) -> ModelIn
         files,
         [packed_lines(files.get(each[0].get("name", ""), b"")) if each else [] for each in labels],
         list(graph.signatures),
+        Normalization.built_into(graph),
     )
 
 

@@ -44,6 +44,9 @@ def facts(info: ModelInfo) -> Iterator[tuple[str, str]]:
             yield f"{side.capitalize()} {position}", _tensor(tensor, entry)
             labels = info.labels[position] if side == "output" else []
             yield from (("", detail) for detail in _details(tensor, entry, labels))
+    if info.built_in_normalization:
+        built_in = Normalization(*info.built_in_normalization)
+        yield "In the graph", f"{built_in}: input range {built_in.span}"
     for kind, name in _TOKENIZERS.items():
         for options in parts.tokenizers(metadata, kind):
             pattern = options.get("delim_regex_pattern")

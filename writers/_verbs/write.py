@@ -5,12 +5,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from writer_utils._container.model_file import ModelFile
+from writer_utils._container.output import Output
 from writer_utils._container.splice import splice
 from writer_utils._errors import Error, joined_words
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._metadata import decode_metadata, encode_metadata
 from writer_utils._model.graph import Graph
 from writer_utils._source import BytesOrPath, Progress, StrPath
+from writers._adapting.job import Job
+from writers._adapting.whole_file import chosen_graph, finish, within_reach
 from writers._checking.runtimes import named
 from writers._description import parts
 from writers._description.layouts import ANY_SHAPES
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _FOR_ANY_TASK = NEUTRAL | {"task", "config", "adapt", "signature"}
+_FOR_ADAPTERS = {"size", "signature", "coordinates", "iou_threshold", "max_boxes"}
 
 
 def write(
@@ -46,52 +50,60 @@ def write(
     cannot run, raises `Error` and writes nothing.
     """
     settings = Settings.of(options)
-    build = partial(_build, settings=settings)
+    wanted = named(runtimes)
+    if not settings.adapt and (needless := sorted(settings.given & _FOR_ADAPTERS)):
+        raise Error(f"{flag(needless[0])} changes the graph. Add --adapt.")
+    build = partial(_build, settings=settings, runtimes=wanted)
     return deliver(
-        model,
-        build,
-        output,
-        in_place,
-        progress=progress,
-        runtimes=named(runtimes),
-        inputs=settings.paths(),
+        model, build, output, in_place, progress=progress, runtimes=wanted, inputs=settings.paths()
     )
 
 
-def _build(model: ModelFile, settings: Settings) -> Built:
-    earlier = earlier_metadata(model)
-    if settings.given and settings.given <= NEUTRAL and _has_each_entry(model.graph, earlier):
-        task, draft = None, Draft(model, model.graph, ANY_SHAPES, settings, earlier)
-    else:
-        settings = with_defaults(settings, model, earlier)
-        task = _task(model, settings, earlier)
-        draft = Draft(
-            model, model.graph, task.shapes, settings, _for_task(earlier, model.graph, task)
-        )
-        task.describe(draft)
+def _build(model: ModelFile, settings: Settings, runtimes: tuple[str, ...]) -> Built:
+    earlier, graph = earlier_metadata(model), chosen_graph(model, settings.signature)
+    if settings.given and settings.given <= NEUTRAL and _has_each_entry(graph, earlier):
+        return Built(_spliced(Draft(model, graph, ANY_SHAPES, settings, earlier), model))
+
+    if graph.index:  # The metadata describes another graph.
+        earlier = {key: value for key, value in earlier.items() if key != "subgraph_metadata"}
+    settings = with_defaults(settings, model, earlier)
+    task = _task(model, graph, settings, earlier)
+    earlier = _for_task(earlier, graph, task)
+    edited, added = model, list[str]()
+    if settings.adapt:
+        job = Job(model, graph, settings, earlier, runtimes or within_reach(model, task.runtimes))
+        for adapter in task.adapters:
+            adapter(job)
+        settings, edited, added = job.settings, finish(job), job.added
+    draft = Draft(model, edited.graph, task.shapes, settings, earlier)
+    task.describe(draft)
+    return Built(_spliced(draft, edited), task, added)
+
+
+def _spliced(draft: Draft, edited: ModelFile) -> Output:
     describe_general(draft)
     # Decoding puts fields in the schema's order, and with them the packed files.
     metadata = decode_metadata(encode_metadata(draft.metadata))
-    review = Review(model, metadata, draft.files, draft.shapes)
+    review = Review(edited, metadata, draft.files, draft.shapes)
     if problems := draft.problems + review.mismatches:
         raise refusal(problems)
-    return Built(splice(model, metadata, review.files), task)
+    return splice(draft.model, metadata, review.files, edited=edited)
 
 
-def _task(model: ModelFile, settings: Settings, earlier: Json) -> Task:
+def _task(model: ModelFile, graph: Graph, settings: Settings, earlier: Json) -> Task:
     options = settings.given - _FOR_ANY_TASK
     if settings.task:
         task = task_named(settings.task)
-        if not task.shapes.fit(model.graph):
+        if not task.shapes.fit(graph):
             raise Error(wrong_task(model, task.shapes))
     else:
         found = {
             option for option in ("labels", "mean", "sample_rate") if getattr(settings, option)
         }
-        task = only_task(model, likely_tasks(model.graph, earlier, options | found))
+        task = only_task(model, likely_tasks(graph, earlier, options | found))
     if unused := sorted(options - task.options):
         raise Error(
-            f"{model.name} has {model.graph}, and the task {task.name} has no use for "
+            f"{model.name} has {graph}, and the task {task.name} has no use for "
             f"{joined_words(map(flag, unused))}. Leave that out, or choose a task with --task."
         )
     return task

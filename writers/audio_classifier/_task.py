@@ -10,6 +10,7 @@ from writers._drafting import heads
 from writers._drafting.draft import Draft
 from writers._task import Likelihood, Task
 from writers.audio_classifier import _rules
+from writers.audio_classifier._adapters import adapt
 from writers.audio_classifier._shapes import SHAPES
 from writers.audio_classifier._writer import GENERAL, waveform_md
 from writers.metadata_info import _usual as usual
@@ -54,6 +55,7 @@ TASK = Task(
     heads.OPTIONS | {"sample_rate", "channels", "activation", "size"},
     _describe,
     _rules.RULES,
+    [adapt],
     _likelihood,
     flat_heads,
 )

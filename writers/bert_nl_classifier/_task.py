@@ -1,5 +1,7 @@
 """The BERT classifier, as the verbs see it."""
 
+from writers._adapting.sequences import adapt_text
+from writers._adapting.vectors import adapt_vectors
 from writers._checking.subject import flat_heads
 from writers._description.assembly import describe
 from writers._drafting import heads, tokenizers
@@ -24,6 +26,7 @@ TASK = Task(
     tokenizers.BERT_OPTIONS | heads.OPTIONS | {"activation"},
     _describe,
     _rules.RULES,
+    [adapt_text, adapt_vectors],
     as_classifier,
     flat_heads,
 )

@@ -2,6 +2,8 @@
 
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
+from writers._adapting.images import adapt_image
+from writers._adapting.vectors import adapt_vectors
 from writers._checking.runtimes import ALL
 from writers._checking.subject import flat_heads
 from writers._description.assembly import describe
@@ -35,6 +37,7 @@ TASK = Task(
     images.OPTIONS | heads.OPTIONS | {"activation"},
     _describe,
     _rules.RULES,
+    [adapt_image, adapt_vectors],
     _likelihood,
     flat_heads,
     ALL,

@@ -1,5 +1,7 @@
 """The image embedder, as the verbs see it."""
 
+from writers._adapting.images import adapt_image
+from writers._adapting.vectors import adapt_vectors
 from writers._description.assembly import describe
 from writers._drafting import images
 from writers._drafting.draft import Draft
@@ -23,5 +25,6 @@ TASK = Task(
     images.OPTIONS,
     _describe,
     _rules.RULES,
+    [adapt_image, adapt_vectors],
     as_embedder,
 )

@@ -9,6 +9,10 @@ def holds_class_ids(graph: Graph) -> bool:
     return graph.outputs[0].type_name in ID_TYPES or graph.ends_in(0, "ARG_MAX")
 
 
+def has_built_in_background(graph: Graph) -> bool:
+    return graph.has_added("background")
+
+
 def is_channels_first(graph: Graph, masks: TensorInfo) -> bool:
     """Masks have the input's proportions, which shows where their height and width are."""
     image = image_layout(graph.inputs[0])

@@ -35,9 +35,12 @@ def wanted_decoding(graph: Graph, head: SsdHead, settings: Settings, earlier: Js
         anchors = read_anchors(settings.anchors, image, head.boxes)
     needs = {
         "--anchors FILE, or --ssd for each parameter that makes them": len(anchors) < head.boxes,
-        "--box-scales Y,X,H,W: 10,10,5,5 in the TF Object Detection API, 1 for EfficientDet, and "
-        "the input's size for BlazeFace": not options and not settings.box_scales,
-        "--box-sizes exponential, or linear for BlazeFace": not options and not settings.box_sizes,
+        "--box-scales Y,X,H,W: usually 10,10,5,5 for SSD, and 1 for EfficientDet": not (
+            options or settings.box_scales
+        ),
+        "--box-sizes exponential, as for both of those, or linear": not (
+            options or settings.box_sizes
+        ),
         "--activation sigmoid if its scores are logits, or else none": not (
             options or settings.activation or graph.ends_in(head.score, "LOGISTIC", "SOFTMAX")
         ),
@@ -79,10 +82,6 @@ def _from_settings(settings: Settings) -> Json:
         options |= zip(SCALES, scales * (4 // len(scales)), strict=True)
     if settings.box_sizes:
         options["apply_exponential_on_box_size"] = settings.box_sizes == "exponential"
-    if settings.activation == "softmax":
-        raise Error(
-            "MediaPipe has no softmax for a detector's scores. Add --adapt to build one in."
-        )
     if settings.activation:
         options["sigmoid_score"] = settings.activation == "sigmoid"
     return options

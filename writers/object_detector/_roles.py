@@ -34,8 +34,13 @@ def output_roles(graph: Graph, known: Mapping[str, int] = {}) -> Roles | None:
 
 def roles_by_shape(graph: Graph) -> Roles:
     """Finds the boxes and the count. Classes and scores have one shape, and stay `None`."""
+    boxes = next((t.default_shape.dims[:2] for t in graph.outputs if t.shape.rank == 3), None)
     return [
-        LOCATION if len(shape) == 3 and shape[2] == 4 else COUNT if len(shape) < 2 else None
+        LOCATION
+        if len(shape) == 3 and shape[2] == 4
+        else COUNT
+        if len(shape) < 2 or shape.dims == (1, 1) != boxes
+        else None
         for shape in (tensor.default_shape for tensor in graph.outputs)
     ]
 

@@ -1,8 +1,11 @@
 """The detector, as the verbs see it."""
 
+import math
+from dataclasses import replace
+from typing import Any
+
 from writer_utils._errors import Error
 from writer_utils._flatbuffer.encoder import encode
-from writer_utils._model.graph import listed
 from writer_utils._schemas import DETECTOR
 from writers._description import parts
 from writers._description.assembly import describe
@@ -10,14 +13,20 @@ from writers._drafting import heads, images
 from writers._drafting.draft import Draft
 from writers._drafting.settings import flag
 from writers._task import Task
+from writers._text.labels import is_background
 from writers.metadata_info import TensorMd
 from writers.metadata_info import _usual as usual
 from writers.object_detector import _decoding as decoding
 from writers.object_detector import _rules
-from writers.object_detector._heads import has_ssd_head, ssd_head
-from writers.object_detector._roles import CATEGORY, LOCATION, ROLES, SCORE, Roles, output_roles
+from writers.object_detector._adapters import adapt
+from writers.object_detector._heads import has_ssd_head
+from writers.object_detector._known import known_roles, known_ssd_head
+from writers.object_detector._roles import CATEGORY, LOCATION, SCORE, Roles
 from writers.object_detector._shapes import ANY_DETECTOR, has_four_outputs
+from writers.object_detector._suppression import built_in
 from writers.object_detector._writer import GENERAL, describe_detector
+
+_ADAPTER_OPTIONS = frozenset({"coordinates", "iou_threshold", "max_boxes"})
 
 
 def _describe(draft: Draft) -> None:
@@ -31,27 +40,40 @@ def _describe(draft: Draft) -> None:
 
 
 def _describe_four_outputs(draft: Draft) -> None:
-    graph = draft.graph
-    if unused := draft.settings.given & decoding.OPTIONS:
-        raise Error(f"{draft.model.name} decodes its own boxes. Leave out {flag(min(unused))}.")
-    given = draft.given_roles("output", ROLES[:3])
-    earlier = draft.earlier_roles("output", ROLES)
-    roles = output_roles(graph, given) or output_roles(graph, earlier)
-    if roles is None:
-        raise Error(
-            f"{draft.model.name} has {listed('output', graph.outputs)}, and nothing tells the "
-            "classes from the scores. Say which as in --role score=0, with a name or a position."
-        )
+    graph, built = draft.graph, built_in(draft.graph)
+    if not built:
+        _refuse_unused(draft, decoding.OPTIONS | _ADAPTER_OPTIONS)
+    for option, value in built.items():
+        given = getattr(draft.settings, option)
+        if given is not None and math.isclose(given, value, rel_tol=1e-6):
+            unset: dict[str, Any] = {option: None}
+            draft.settings = replace(draft.settings, **unset)
+        elif given is not None:
+            raise Error(
+                f"{draft.model.name} has a {flag(option)} of {value:g} built in by an adapter. To "
+                "change it, adapt the original model again."
+            )
+    roles = known_roles(
+        graph, replace(draft.settings, roles=()) if built else draft.settings, draft.earlier
+    )
     _start(draft, roles)
-    heads.describe_labels(draft, [roles.index(CATEGORY)], parts.VALUE_LABELS)
+
+    def adjust(names: list[str]) -> list[str]:
+        # The labels of an SSD head may name the background, which its adapter leaves out.
+        is_extra = len(names) - 1 == draft.shapes.class_count(graph, 0) and is_background(names[0])
+        return names[1:] if is_extra and graph.has_added("scales") else names
+
+    heads.describe_labels(draft, [roles.index(CATEGORY)], parts.VALUE_LABELS, adjust)
     heads.describe_scores(draft, [roles.index(SCORE)])
 
 
 def _describe_ssd_head(draft: Draft) -> None:
-    names = LOCATION, SCORE
-    head = ssd_head(
-        draft.graph, draft.given_roles("output", names) or draft.earlier_roles("output", names)
-    )
+    _refuse_unused(draft, _ADAPTER_OPTIONS)
+    if draft.settings.activation == "softmax":
+        raise Error(
+            "MediaPipe has no softmax for a detector's scores. Add --adapt to build one in."
+        )
+    head = known_ssd_head(draft.graph, draft.settings, draft.earlier)
     options = decoding.wanted_decoding(draft.graph, head, draft.settings, draft.earlier)
     _start(draft, [SCORE, LOCATION] if head.location else [LOCATION, SCORE])
     parts.set_custom(draft.metadata, decoding.CUSTOM_NAME, encode(DETECTOR, options))
@@ -61,6 +83,7 @@ def _describe_ssd_head(draft: Draft) -> None:
 
 def _describe_yolo_head(draft: Draft) -> None:
     """No runtime decodes it, but people's own code can use the labels and normalization."""
+    _refuse_unused(draft, decoding.OPTIONS)
     graph = draft.graph
     position = [tensor.shape.rank for tensor in graph.outputs].index(3)
     outputs = [TensorMd() for _ in graph.outputs]
@@ -68,6 +91,13 @@ def _describe_yolo_head(draft: Draft) -> None:
     draft.start(describe(graph, GENERAL, [usual.image_md(graph.inputs)], outputs))
     heads.describe_labels(draft, [position])
     heads.describe_scores(draft, [position])
+
+
+def _refuse_unused(draft: Draft, options: frozenset[str]) -> None:
+    if unused := draft.settings.given & options:
+        raise Error(
+            f"A detector with {draft.graph} has no use for {flag(min(unused))}. Leave it out."
+        )
 
 
 def _start(draft: Draft, roles: Roles) -> None:
@@ -78,11 +108,9 @@ def _start(draft: Draft, roles: Roles) -> None:
 TASK = Task(
     "object_detector",
     ANY_DETECTOR,
-    images.OPTIONS
-    | heads.OPTIONS
-    | decoding.OPTIONS
-    | {"roles", "coordinates", "iou_threshold", "max_boxes"},
+    images.OPTIONS | heads.OPTIONS | decoding.OPTIONS | _ADAPTER_OPTIONS | {"roles"},
     _describe,
     _rules.RULES,
+    [adapt],
     heads=_rules.heads,
 )

@@ -1,5 +1,7 @@
 """The text embedder, as the verbs see it."""
 
+from writers._adapting.sequences import adapt_text
+from writers._adapting.vectors import adapt_vectors
 from writers._description.assembly import describe
 from writers._description.bert_roles import takes_bert_inputs
 from writers._drafting import tokenizers
@@ -26,5 +28,6 @@ TASK = Task(
     tokenizers.REGEX_OPTIONS | tokenizers.BERT_OPTIONS,
     _describe,
     _rules.RULES,
+    [adapt_text, adapt_vectors],
     as_embedder,
 )

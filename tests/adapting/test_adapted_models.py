@@ -1,0 +1,176 @@
+import contextlib
+
+import numpy as np
+import pytest
+
+import writers
+from tests import corpus
+from tests.independent import essence
+from tests.tiny import text, vision
+from tests.tiny.net import (
+    interpreter,
+    invoke,
+    with_dynamic_batch,
+    with_operator,
+    with_weights_outside,
+)
+from writers import Error
+
+COLOURS = {"labels": vision.COLOURS, "normalize": "signed"}
+PRIMARIES = {"labels": vision.PRIMARIES, "normalize": "signed"}
+WORDS = {"labels": text.SENTIMENTS, "vocab": text.WORDPIECE_TOKENS}
+CASES = {
+    "torch": (vision.classifier("int8", dtype="int8", channels_first=True), COLOURS, "blue"),
+    "imagenet": (vision.classifier(), COLOURS | {"normalize": "imagenet"}, "blue"),
+    "int16": (vision.classifier(dtype="int16"), COLOURS, "blue"),
+    "grey": (vision.classifier(channels=1), COLOURS | {"labels": vision.BRIGHTNESS}, "dark"),
+    "batch in": (with_dynamic_batch(vision.classifier(channels_first=True)), COLOURS, "blue"),
+    "batch out": (with_dynamic_batch(vision.classifier("int8")), COLOURS, "blue"),
+    "dynamic": (vision.classifier(size=(-1, -1)), COLOURS | {"size": 8}, "blue"),
+    "outside": (with_weights_outside(vision.classifier(channels_first=True)), COLOURS, "blue"),
+    "masks first": (
+        vision.segmenter("int8", "channels_first", channels_first=True),
+        COLOURS,
+        "blue",
+    ),
+    "masks dynamic": (vision.segmenter(size=(-1, -1)), COLOURS | {"size": "24x16"}, "blue"),
+    "ids": (vision.segmenter(masks="ids"), COLOURS, "blue"),
+    "v5": (vision.yolo("v5", dtype="uint8"), PRIMARIES, "blue"),
+    "v8": (vision.yolo("v8", pixels=True, dtype="int8"), PRIMARIES, "blue"),
+    "end-to-end": (vision.yolo("end-to-end", pixels=True), PRIMARIES, "blue"),
+    "ssd": (
+        vision.ssd_head(background=True),
+        PRIMARIES | vision.SSD_OPTIONS | {"roles": {"score": 1}},
+        "blue",
+    ),
+    "distilbert": (
+        text.bert_classifier({"ids": "input_ids", "mask": "mask"}, dtype="int64"),
+        WORDS,
+        "positive",
+    ),
+    "bert dynamic": (text.bert_classifier(length=-1), WORDS | {"size": 12}, "positive"),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_runtimes_give_the_right_answer(case, runtime, put, picture):
+    model, options, answer = CASES[case]
+    written = writers.write(model, adapt=True, **options)
+    sample = "i love this" if "vocab" in options else picture("blue")
+    assert runtime.answer(written.info.task, put("out.tflite", written.data), sample) == answer
+
+
+def test_a_one_channel_mask_gets_a_background(runtime, put, picture):
+    model = writers.write(vision.segmenter(masks="single"), labels=["red"], normalize="signed").data
+    path = put("out.tflite", writers.write(model, adapt=True).data)
+    areas = runtime.run("image_segmenter", path, picture("black", "red"))
+    assert {area["label"]: round(area["share"], 1) for area in areas}["background"] in (0.7, 0.8)
+
+
+def test_a_tf2_detector_is_reordered_for_its_calibration(task_library, put, picture):
+    options = PRIMARIES | {"calibration": [[0.5, 0, 0]] * 3}
+    model = writers.write(vision.detector((2, 0, 3, 1)), **options).data
+    path = put("out.tflite", writers.write(model, adapt=True).data)
+    assert task_library.run("object_detector", path, picture("black", "blue"))[0]["score"] == 0.25
+
+
+def test_only_what_the_named_runtimes_need_is_added():
+    def added(model, *runtimes, **options):
+        return writers.write(model, adapt=True, runtimes=runtimes, **options).adapters
+
+    assert added(vision.classifier(), normalize="signed") == []
+    assert added(vision.classifier(), "task-library", normalize="imagenet") == []
+    assert added(with_weights_outside(vision.classifier()), "mediapipe", **COLOURS) == []
+    assert (
+        added(with_weights_outside(with_operator(vision.classifier(), "GATHER_ND", 5)), **COLOURS)
+        == []
+    )
+    assert added(vision.ssd_head(), "mediapipe", **PRIMARIES, **vision.SSD_OPTIONS) == []
+
+
+def test_later_writes_keep_the_adapters_and_never_normalize_twice():
+    original = vision.classifier(channels_first=True)
+    first = writers.write(original, adapt=True, labels=vision.COLOURS, normalize="imagenet")
+    bare = writers.strip(first.data).data
+    for later in (
+        writers.write(first.data, labels=vision.COLOURS),
+        writers.write(first.data, normalize="imagenet"),
+        writers.write(bare, labels=vision.COLOURS),
+        writers.copy(first.data, bare),
+    ):
+        assert later.data == first.data
+    with pytest.raises(Error, match="adapt the original"):
+        writers.write(first.data, normalize="unit")
+
+
+def test_copy_normalizes_once_between_adapted_and_not():
+    plain = writers.write(vision.classifier(), labels=vision.COLOURS, normalize="imagenet").data
+    adapted = writers.write(plain, adapt=True).data
+    assert "input range -2.118" in writers.show(writers.copy(adapted, vision.classifier()).data)
+    assert "mean 0 and std 1" in writers.show(writers.copy(plain, adapted).data)
+
+
+def test_an_earlier_write_leaves_no_trace_in_an_adapted_model():
+    model = vision.yolo("v8")
+    described = writers.write(model, **PRIMARIES).data
+    assert (
+        writers.write(described, adapt=True).data
+        == writers.write(model, adapt=True, **PRIMARIES).data
+    )
+
+
+def test_the_models_own_operators_and_weights_stay():
+    model = vision.classifier("int8", dtype="int8")
+    before, after = essence(model), essence(writers.write(model, adapt=True, **COLOURS).data)
+    assert after["subgraphs"][0]["operators"][1:-1] == before["subgraphs"][0]["operators"]
+    assert after["buffers"] == before["buffers"]
+
+
+def test_signatures_follow_the_new_edges():
+    adapted = writers.write(vision.yolo("v8"), adapt=True, normalize="imagenet").data
+    pixels = np.full((1, 32, 32, 3), 255, np.float32) * np.float32([0, 0, 1])
+    found = interpreter(adapted).get_signature_runner()(image=pixels)
+    assert sorted(found) == ["category", "count", "location", "score"]
+    np.testing.assert_array_equal(found["score"], invoke(adapted, [pixels])[2])
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "message"),
+    [
+        (vision.classifier(dtype="int8"), {}, "needs a mean and std"),
+        (vision.classifier(dtype="int8"), {"normalize": "raw"}, "far from what its input"),
+        (vision.classifier(size=(-1, -1)), COLOURS, "--size"),
+        (vision.classifier(), COLOURS | {"size": 9}, "fixed size"),
+        (vision.classifier(), COLOURS | {"activation": "sigmoid"}, "softmax already"),
+        (vision.classifier(), COLOURS | {"signature": "x"}, "no signature 'x'"),
+        (vision.segmenter(masks="ids"), {"normalize": "signed"}, "--labels"),
+        (vision.yolo("v8", extra=6), PRIMARIES, "pose"),
+        (with_operator(vision.classifier(dtype="int8"), "ethos-u"), COLOURS, "compiled for"),
+        (
+            writers.write(vision.yolo("v5"), adapt=True, **PRIMARIES).data,
+            {"max_boxes": 5},
+            "built in",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals(model, options, message):
+    with pytest.raises(Error, match=message):
+        writers.write(model, adapt=True, **options)
+
+
+def test_nothing_is_adapted_unless_asked_and_check_names_the_option():
+    written = writers.write(vision.classifier(channels_first=True), **COLOURS)
+    assert (written.adapters, "--adapt" in written.findings[0].fix) == ([], True)
+    with pytest.raises(Error, match="Add --adapt"):
+        writers.write(vision.classifier("logits"), activation="softmax", **COLOURS)
+
+
+@corpus.each_model
+def test_a_real_model_is_refused_or_needs_no_more_adapters(path):
+    with contextlib.suppress(Error):
+        written = writers.write(path.read_bytes(), adapt=True, normalize="signed")
+        errors = [
+            f for f in written.findings if f.severity == "error" and "mediapipe" in f.runtimes
+        ]
+        assert [finding for finding in errors if "--adapt" in finding.fix] == []

@@ -1,0 +1,107 @@
+"""Adapters for an image input. Each goes in front of the one before."""
+
+from writer_utils._editing.edit import Tensor
+from writer_utils._errors import Error
+from writers._adapting.job import Job
+from writers._checking.runtimes import MEDIAPIPE
+from writers._description.layouts import ImageLayout, image_layout
+from writers._description.normalization import Normalization
+from writers._drafting.images import missing_normalization, wanted_normalization
+
+_LUMA = 0.299, 0.587, 0.114  # ITU-R BT.601, as in Pillow, OpenCV and TensorFlow.
+
+
+def adapt_image(job: Job) -> None:
+    layout = image_layout(job.graph.inputs[0])
+    assert layout
+    normalization = wanted_normalization(job.graph, job.settings, job.earlier)
+    _fix_size(job, layout)
+    _take_floats(job, normalization)
+    if layout.is_channels_first:
+        _take_channels_last(job)
+    if normalization and normalization.is_per_channel and job.serves(MEDIAPIPE):
+        _normalize(job, normalization)
+    if layout.channels == 1:
+        _take_rgb(job)
+    is_dynamic = -1 in (layout.height, layout.width)
+    if is_dynamic and not job.settings.size and (job.serves(MEDIAPIPE) or job.added):
+        raise job.refusal("its input's size is dynamic. Choose one with --size WIDTHxHEIGHT.")
+
+
+def image_size(job: Job) -> tuple[int, int]:
+    """Returns the height and width, once `adapt_image` has run."""
+    _, height, width, _ = job.edit.inputs[0].tensor.shape
+    return height, width
+
+
+def _fix_size(job: Job, layout: ImageLayout) -> None:
+    if not (size := job.settings.size):
+        return
+    width, height = size[0], size[-1]
+    if layout.height not in (-1, height) or layout.width not in (-1, width):
+        raise job.refusal(f"its input {job.graph.inputs[0]} has a fixed size. Leave out --size.")
+    if -1 in (layout.height, layout.width):
+        sizes = (
+            [layout.channels, height, width]
+            if layout.is_channels_first
+            else [height, width, layout.channels]
+        )
+        job.edit.resize(job.edit.inputs, 0, [1, *sizes])
+        job.added.append(f"input size fixed to {width}x{height}")
+
+
+def _take_floats(job: Job, normalization: Normalization | None) -> None:
+    """Runtimes normalize only floats, and give a uint8 tensor raw pixels."""
+    edit, info = job.edit, job.graph.inputs[0]
+    old = edit.inputs[0].tensor
+    if old.type == "UINT8":
+        is_rejected = normalization and normalization.is_per_channel and job.serves(MEDIAPIPE)
+        if not normalization or (normalization.is_done_by(info) and not is_rejected):
+            return
+    elif old.type == "FLOAT32":
+        return
+    if normalization is None:
+        raise Error(missing_normalization(job.graph))
+    if old.type != "FLOAT16" and not normalization.suits(info):
+        raise job.refusal(
+            f"the {normalization} give {normalization.span}, far from what its input {info} is "
+            "quantized for. Correct them."
+        )
+    edit.precede(0, edit.tensor(old.shape), lambda x: edit.convert(x, old))
+    job.added.append(f"input converted from float32 to {old.type.lower()}")
+
+
+def _take_channels_last(job: Job) -> None:
+    edit, old = job.edit, job.edit.inputs[0].tensor
+    batch, channels, height, width = old.shape
+    new = edit.tensor([batch, height, width, channels], old.type, old.quantization)
+    edit.precede(0, new, lambda x: edit.transpose(x, [0, 3, 1, 2]))
+    job.added.append("input transposed from channels last to channels first")
+
+
+def _normalize(job: Job, normalization: Normalization) -> None:
+    edit = job.edit
+
+    def build(x: Tensor) -> Tensor:
+        # Later writes find these by name, and so never normalize twice.
+        centred = edit.apply("SUB", x, edit.constant(normalization.mean, name="mean"))
+        return edit.apply("DIV", centred, edit.constant(normalization.std, name="std"))
+
+    edit.precede(0, edit.tensor(edit.inputs[0].tensor.shape), build)
+    job.added.append(f"{normalization} moved into the graph")
+
+
+def _take_rgb(job: Job) -> None:
+    """The weights sum to 1, so it makes no difference that normalization comes first."""
+    edit, old = job.edit, job.edit.inputs[0].tensor
+
+    def build(x: Tensor) -> Tensor:
+        rounding = 0.5 if old.type == "UINT8" and not old.quantization else 0
+        inputs = edit.to_float(x), edit.constant(_LUMA, [1, 1, 1, 3]), edit.constant([rounding])
+        grey = edit.apply(
+            "CONV_2D", *inputs, shape=old.shape, options={"stride_w": 1, "stride_h": 1}
+        )
+        return edit.convert(grey, old)
+
+    edit.precede(0, edit.tensor([*old.shape[:3], 3], old.type, old.quantization), build)
+    job.added.append("input converted from RGB to grey")

@@ -1,0 +1,66 @@
+"""Ending a graph in the four outputs of a standard detector."""
+
+from collections.abc import Sequence
+
+from writer_utils._editing.edit import Port, Tensor
+from writer_utils._editing.operations import Operations
+from writer_utils._model.graph import Graph
+from writers._adapting.job import Job
+from writers.object_detector._roles import POST_PROCESS, post_process
+
+# The options of `write` that are built in, with their defaults and the operator's names for them.
+DEFAULTS = {"score_threshold": 0.25, "iou_threshold": 0.45, "max_boxes": 100}
+_OPERATOR_OPTIONS = {
+    "score_threshold": "nms_score_threshold",
+    "iou_threshold": "nms_iou_threshold",
+    "max_boxes": "max_detections",
+}
+_OUTPUT_NAMES = "location", "category", "score", "count"
+_SMALLEST_SIZE = 1e-4  # A quantized size may be 0 or less, which has no logarithm.
+_MOST_BOXES = 10_000
+
+
+def built_in(graph: Graph) -> dict[str, float]:
+    """Returns the options that an adapter built into a graph."""
+    if threshold := graph.added_constant("score_threshold"):
+        return {"score_threshold": threshold[0], "max_boxes": graph.added_constant("max_boxes")[0]}
+    if graph.has_added("anchors") and (operator := post_process(graph)):
+        stored = operator.custom_options()
+        return {option: stored.get(name, 0) for option, name in _OPERATOR_OPTIONS.items()}
+    return {}
+
+
+def wanted(job: Job, option: str) -> float:
+    value: float | None = getattr(job.settings, option)
+    if option == "max_boxes" and value and value > _MOST_BOXES:
+        raise job.refusal(f"--max-boxes is over the limit of {_MOST_BOXES:,}. Lower it.")
+    return DEFAULTS[option] if value is None else value
+
+
+def log_sizes(edit: Operations, sizes: Tensor) -> Tensor:
+    return edit.apply("LOG", edit.apply("MAXIMUM", sizes, _SMALLEST_SIZE))
+
+
+def suppress(
+    job: Job, boxes: Tensor, scores: Tensor, anchors: Sequence[float], classes: int
+) -> None:
+    """`boxes` are y, x, log height and log width. `anchors` are y, x, height and width."""
+    edit = job.edit
+    options = {name: wanted(job, option) for option, name in _OPERATOR_OPTIONS.items()}
+    count = int(options["max_detections"])
+    options |= {f"{axis}_scale": 1.0 for axis in "yxhw"}
+    # The regular kind works class by class, as YOLO's own does, and zeroes the unfilled boxes.
+    options |= {"use_regular_nms": True, "detections_per_class": count}
+    options |= {"num_classes": classes, "max_classes_per_detection": 1}
+    inputs = [boxes, scores, edit.constant(anchors, [len(anchors) // 4, 4], name="anchors")]
+    outputs = [edit.tensor(shape) for shape in ([1, count, 4], [1, count], [1, count], [1])]
+    edit.operator(POST_PROCESS, inputs, outputs, options)
+    give_outputs(edit, outputs)
+    job.added.append(
+        "non-maximum suppression: scores over {nms_score_threshold:g}, IoU {nms_iou_threshold:g}, "
+        "at most {max_detections} boxes".format(**options)
+    )
+
+
+def give_outputs(edit: Operations, tensors: Sequence[Tensor]) -> None:
+    edit.outputs = [Port(t, name, name) for t, name in zip(tensors, _OUTPUT_NAMES, strict=True)]

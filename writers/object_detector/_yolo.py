@@ -1,0 +1,117 @@
+"""From a YOLO head to a standard detector."""
+
+from writer_utils._editing.edit import Tensor
+from writer_utils._errors import plural
+from writers._adapting.images import image_size
+from writers._adapting.job import Job
+from writers._drafting.defaults import exporter_data
+from writers.object_detector._heads import YoloHead
+from writers.object_detector._suppression import give_outputs, log_sizes, suppress, wanted
+
+_MOST_RELATIVE = 2.0  # A box's centre or corner may lie outside the image, but not this far.
+
+
+def adapt_yolo(job: Job, head: YoloHead) -> None:
+    job.forget_outputs()
+    _require_detection(job, head)
+    edit = job.edit
+    rows = edit.to_float(edit.outputs[0].tensor)
+    if head.has_boxes_last:
+        rows = edit.transpose(rows, [0, 2, 1])
+    job.added.append(f"YOLO {head.kind} head decoded")
+    if head.classes is None:
+        _keep_best(job, rows)
+        return
+    centres = edit.columns(rows, [1, 0])
+    centres, sizes = _relative(job, centres, edit.columns(rows, [3, 2]))
+    activation = job.settings.activation or "none"
+    scores = edit.activate(
+        edit.columns(rows, range(head.values - head.classes, head.values)), activation
+    )
+    if head.kind == "v5":
+        objectness = edit.activate(
+            edit.columns(rows, [4]), "none" if activation == "none" else "sigmoid"
+        )
+        scores = edit.apply("MUL", scores, objectness)
+    boxes = edit.concatenate(centres, log_sizes(edit, sizes))
+    suppress(job, boxes, scores, [0, 0, 1, 1] * head.boxes, head.classes)
+
+
+def _keep_best(job: Job, rows: Tensor) -> None:
+    """An end-to-end head needs no suppression, only its best boxes first and a count of them."""
+    edit, threshold, most = job.edit, wanted(job, "score_threshold"), int(wanted(job, "max_boxes"))
+    if job.settings.iou_threshold:
+        raise job.refusal("an end-to-end head suppresses no boxes. Leave out --iou-threshold.")
+    edit.constant([most], name="max_boxes")  # Lets a later write see what was asked for.
+    count = min(most, rows.shape[1])
+    scores, order = edit.tensor([count]), edit.tensor([count], "INT32")
+    unsorted = edit.reshape(edit.columns(rows, [4]), [rows.shape[1]])
+    edit.operator("TOPK_V2", [unsorted, edit.constant([count], [], "INT32")], [scores, order])
+    best = edit.apply("GATHER", rows, order, shape=[1, count, 6], options={"axis": 1})
+    (corners,) = _relative(job, edit.columns(best, [1, 0, 3, 2]))
+    classes, scores = (edit.reshape(x, [1, count]) for x in (edit.columns(best, [5]), scores))
+    are_kept = edit.exceeds(scores, edit.constant([threshold], name="score_threshold"))
+    give_outputs(edit, [corners, classes, scores, edit.reduce("SUM", are_kept)])
+    job.added.append(f"scores over {threshold:g} kept, at most {plural(count, 'box')}")
+
+
+def _relative(job: Job, *pairs: Tensor) -> list[Tensor]:
+    """Returns pairs of y and x as fractions of the image. The first tensor holds positions."""
+    edit, kind = job.edit, job.settings.coordinates
+    if kind == "relative" or (not kind and _holds_only_fractions(job)):
+        return list(pairs)
+    sides = list(image_size(job)) * (pairs[0].shape[-1] // 2)
+    if kind == "pixel":
+        divisor = edit.constant(sides)
+        job.added.append("pixel coordinates divided by the input's size")
+    else:
+        # Exporters differ and leave no mark. A head's boxes span the image, so the graph can tell.
+        is_pixels = edit.exceeds(edit.reduce("REDUCE_MAX", pairs[0]), _MOST_RELATIVE)
+        divisor = edit.apply("MAXIMUM", edit.apply("MUL", edit.constant(sides), is_pixels), 1)
+        job.added.append("coordinates divided by the input's size if they are in pixels")
+    return [edit.apply("DIV", pair, divisor) for pair in pairs]
+
+
+def _holds_only_fractions(job: Job) -> bool:
+    output = job.graph.outputs[0]
+    is_byte = output.type_name in ("INT8", "UINT8") and output.quantization
+    return bool(
+        is_byte and output.quantization and 255 * output.quantization.scale[0] < 2 * _MOST_RELATIVE
+    )
+
+
+def _require_detection(job: Job, head: YoloHead) -> None:
+    exported = exporter_data(job.model)
+    kind = exported[0].get("task", "detect") if exported else "detect"
+    labels = job.labels(head.classes)
+    extra = head.classes - len(labels) if head.classes and labels else 0
+    if kind != "detect":
+        cause = f"its exporter calls it a {kind!r:.20} model"
+    elif len(job.graph.outputs) > 1:
+        cause = "its second output holds the masks of a segmentation head"
+    elif head.kind == "v8" and _has_extra_block(job, head):
+        cause = "its rows hold more than boxes and scores, as a pose or segmentation head's do"
+    elif extra > 1:
+        raise job.refusal(
+            f"its rows have room for {head.classes} classes, and there are "
+            f"{len(labels or ())} labels. "
+            "Give the labels that it was trained with. A pose or segmentation head "
+            "cannot be adapted."
+        )
+    elif -1 in job.graph.outputs[0].shape.dims[1:]:
+        raise job.refusal("its number of boxes is dynamic. Export it with a fixed input size.")
+    else:
+        return
+    raise job.refusal(
+        f"{cause}. Runtimes have no task for pose, segmentation or rotated boxes: export a "
+        "detection model, or run this one with LiteRT."
+    )
+
+
+def _has_extra_block(job: Job, head: YoloHead) -> bool:
+    """A detection head joins the four values of a box, and one block of scores."""
+    last = job.graph.last_operator(0)
+    if not last or last.name != "CONCATENATION":
+        return False
+    sizes = [job.graph.tensor(i).default_shape.num_elements // head.boxes for i in last.inputs]
+    return sum(sizes) == head.values and sum(sizes[:-1]) > 4 and max(sizes) < head.values
