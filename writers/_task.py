@@ -1,4 +1,8 @@
-"""What the verbs know of a task. Each task's subpackage defines one `TASK`."""
+"""What the verbs know of a task.
+
+Each task's subpackage defines one `TASK` in `_task`, and a function `pipeline` in `_inference`,
+which is imported only to run a model.
+"""
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
@@ -26,6 +30,15 @@ class Likelihood(IntEnum):
     CERTAIN = 5  # No other task has such shapes.
 
 
+class Web(NamedTuple):
+    """A task in MediaPipe's npm packages: `runner` is its class, and `options` are TypeScript."""
+
+    package: str
+    runner: str
+    method: str
+    options: tuple[str, ...] = ("maxResults: 5",)
+
+
 class Task(NamedTuple):
     """
     Attributes:
@@ -45,6 +58,7 @@ class Task(NamedTuple):
     likelihood: Callable[[Graph, Json], Likelihood] = lambda graph, metadata: Likelihood.CERTAIN
     heads: Callable[[Subject], list[Head]] = lambda subject: []
     runtimes: tuple[str, ...] = NATIVE + ANDROID_STUDIO
+    web: Web | None = None
 
 
 def as_classifier(graph: Graph, metadata: Json) -> Likelihood:

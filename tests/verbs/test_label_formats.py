@@ -88,6 +88,8 @@ def test_a_label_maps_zero_is_the_background_only_where_the_model_has_one():
         ("a.txt", "0 cat\ndog\n2 cow", "Line 2 .* has no index"),
         ("a.txt", "0 cat\n999999999 dog", "over the limit"),
         ("a.csv", "a,b\nc,d\ne,f", "no header"),
+        ("a.csv", "n/a,cat\n1,dog\n2,cow", "has no index"),
+        ("a.csv", "id,name\n0,\n1,\n2,", "no names"),
         ("a.json", '["a",', "not valid JSON"),
         ("a.json", '{"0": "a", "0": "b"}', "two values"),
         ("a.json", '{"dim": 0.5}', "holds no labels"),

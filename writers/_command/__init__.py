@@ -2,7 +2,7 @@
 
 import click
 
-from writers._command import check, edit, inspect, write
+from writers._command import check, edit, generate, inspect, run, write
 from writers._command.terminal import Commands
 
 _EXAMPLES = """\b
@@ -23,6 +23,10 @@ Shell completion, for bash (or with zsh_source, for zsh):
         write.write,
         check.check,
         inspect.show,
+        run.predict,
+        run.suggest_normalization,
+        generate.card,
+        generate.codegen,
         edit.extract,
         edit.apply,
         edit.copy,

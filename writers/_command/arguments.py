@@ -16,6 +16,8 @@ PATH = click.Path(readable=False)
 
 model = click.argument("model", type=PATH)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+locale = click.option("--locale", metavar="LOCALE", help="Use the labels of this locale.")
+question = click.option("--question", metavar="TEXT", help="What to ask a question answerer.")
 task = click.option(
     "--task",
     type=click.Choice(list(TASKS), case_sensitive=False),

@@ -53,7 +53,9 @@ def _configured(file: UserFile) -> Json:
             _named(config, file) | _preprocessing(config, file) if isinstance(config, dict) else {}
         )
     except values.Expected as expected:
-        raise Error(f"{file.name} has a setting that is not {expected}. Correct it.") from None
+        raise Error(
+            f"{file.name} has a mean, std or rate that is not {expected}. Correct it."
+        ) from None
     if not found:
         raise Error(
             f"{file.name} holds no labels, mean, std or sample rate. Give a config.json or "

@@ -8,7 +8,7 @@ from writers._description.assembly import describe
 from writers._description.layouts import is_named, may_be_spectrogram
 from writers._drafting import heads
 from writers._drafting.draft import Draft
-from writers._task import Likelihood, Task
+from writers._task import Likelihood, Task, Web
 from writers.audio_classifier import _rules
 from writers.audio_classifier._adapters import adapt
 from writers.audio_classifier._shapes import SHAPES
@@ -58,4 +58,5 @@ TASK = Task(
     [adapt],
     _likelihood,
     flat_heads,
+    web=Web("audio", "AudioClassifier", "classify"),
 )

@@ -10,7 +10,7 @@ from writers._description.assembly import describe
 from writers._description.layouts import may_be_spectrogram
 from writers._drafting import heads, images
 from writers._drafting.draft import Draft
-from writers._task import Likelihood, Task, as_classifier
+from writers._task import Likelihood, Task, Web, as_classifier
 from writers.image_classifier import _rules
 from writers.image_classifier._shapes import SHAPES
 from writers.image_classifier._writer import GENERAL
@@ -41,4 +41,5 @@ TASK = Task(
     _likelihood,
     flat_heads,
     ALL,
+    web=Web("vision", "ImageClassifier", "classify"),
 )

@@ -5,7 +5,7 @@ from writers._adapting.vectors import adapt_vectors
 from writers._description.assembly import describe
 from writers._drafting import images
 from writers._drafting.draft import Draft
-from writers._task import Task, as_embedder
+from writers._task import Task, Web, as_embedder
 from writers.image_embedder import _rules
 from writers.image_embedder._shapes import SHAPES
 from writers.image_embedder._writer import GENERAL
@@ -27,4 +27,5 @@ TASK = Task(
     _rules.RULES,
     [adapt_image, adapt_vectors],
     as_embedder,
+    web=Web("vision", "ImageEmbedder", "embed", ()),
 )

@@ -3,7 +3,7 @@
 from writers._description.activations import last_activation
 from writers._drafting import heads, images
 from writers._drafting.draft import Draft
-from writers._task import Task
+from writers._task import Task, Web
 from writers.image_segmenter import _rules
 from writers.image_segmenter._activation import store_activation
 from writers.image_segmenter._adapters import adapt
@@ -39,4 +39,5 @@ TASK = Task(
     _rules.RULES,
     [adapt],
     heads=_rules.heads,
+    web=Web("vision", "ImageSegmenter", "segment", ("outputCategoryMask: true",)),
 )

@@ -6,7 +6,7 @@ from writers._checking.subject import flat_heads
 from writers._description.assembly import describe
 from writers._drafting import heads, tokenizers
 from writers._drafting.draft import Draft
-from writers._task import Task, as_classifier
+from writers._task import Task, Web, as_classifier
 from writers.metadata_info import _usual as usual
 from writers.nl_classifier import _rules
 from writers.nl_classifier._shapes import SHAPES
@@ -29,4 +29,5 @@ TASK = Task(
     [adapt_text, adapt_vectors],
     as_classifier,
     flat_heads,
+    web=Web("text", "TextClassifier", "classify"),
 )

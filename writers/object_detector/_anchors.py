@@ -65,7 +65,7 @@ def _read(file: UserFile, image: ImageLayout, boxes: int) -> list[Anchor]:
         ]
     rows = [row[0].split() if len(row) == 1 else row for row in read_number_rows(file) if any(row)]
     start = next((n + 1 for n, row in enumerate(rows[:10]) if _order(row)), 0)
-    cells = ([cell.replace(",", ".") for cell in row if cell] for row in rows[start:])
+    cells = ([cell.replace(",", ".") for cell in row if cell or start] for row in rows[start:])
     return [_anchor(row, rows[start - 1] if start else None) for row in cells]
 
 
@@ -73,18 +73,19 @@ def _order(titles: list[Any]) -> list[int] | None:
     order = [
         column
         for pattern in _COLUMNS.values()
-        for column, title in enumerate(filter(None, titles))
+        for column, title in enumerate(titles)
         if re.fullmatch(pattern, str(title).lower().replace(" ", "_"))
     ]
     return order if len(order) == 4 else None
 
 
 def _anchor(row: Any, titles: list[Any] | None = None) -> Anchor:
-    numbers = values.numbers(row)
-    order = _order(titles) if titles else range(len(numbers))
-    if not order or len(order) != 4 or max(order) >= len(numbers):
-        raise values.Expected("a row of x_center, y_center, width and height")
-    return Anchor(*(numbers[column] for column in order))
+    cells = row if isinstance(row, list) else []
+    order = _order(titles) if titles else range(len(cells))
+    try:
+        return Anchor(*(values.number(cells[column]) for column in order or ()))
+    except (values.Expected, IndexError, TypeError):
+        raise values.Expected(f"x_center, y_center, width and height: {row!r:.80}") from None
 
 
 def _parameters_within(message: dict[str, list[Any]]) -> dict[str, Any]:

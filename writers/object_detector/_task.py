@@ -12,7 +12,7 @@ from writers._description.assembly import describe
 from writers._drafting import heads, images
 from writers._drafting.draft import Draft
 from writers._drafting.settings import flag
-from writers._task import Task
+from writers._task import Task, Web
 from writers._text.labels import is_background
 from writers.metadata_info import TensorMd
 from writers.metadata_info import _usual as usual
@@ -113,4 +113,5 @@ TASK = Task(
     _rules.RULES,
     [adapt],
     heads=_rules.heads,
+    web=Web("vision", "ObjectDetector", "detect"),
 )

@@ -6,7 +6,7 @@ from writers._description.assembly import describe
 from writers._description.bert_roles import takes_bert_inputs
 from writers._drafting import tokenizers
 from writers._drafting.draft import Draft
-from writers._task import Task, as_embedder
+from writers._task import Task, Web, as_embedder
 from writers.metadata_info import _usual as usual
 from writers.text_embedder import _rules
 from writers.text_embedder._shapes import SHAPES
@@ -30,4 +30,5 @@ TASK = Task(
     _rules.RULES,
     [adapt_text, adapt_vectors],
     as_embedder,
+    web=Web("text", "TextEmbedder", "embed", ()),
 )

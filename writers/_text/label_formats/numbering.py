@@ -44,6 +44,8 @@ def by_index(
                 f"{file.name} gives the index {index} to both {names[index]!r:.60} and "
                 f"{name!r:.60}. Give each class its own."
             )
+    if names and not any(names.values()):
+        raise Error(f"{file.name} has no names beside its indices. Check that it is whole.")
     last = max(names, default=-1)
     if last > MAX_CLASSES:
         raise Error(

@@ -96,7 +96,10 @@ def _without_header(rows: list[list[str]], classes: int | None, file: UserFile) 
             "Add a first row that names them, with 'index' and 'name' among them."
         )
     start = next(n for n, row in enumerate(rows) if as_index(_cell(row, numbers)) is not None)
-    return Numbered([(_index(row, numbers, file), _cell(row, 1 - numbers)) for row in rows[start:]])
+    # Rows above the first index are a title, unless there is room for them among the classes.
+    is_whole = _index(rows[start], numbers, file) == 0 or len(rows) - start == classes
+    body = rows[start if is_whole else 0 :]
+    return Numbered([(_index(row, numbers, file), _cell(row, 1 - numbers)) for row in body])
 
 
 def _cell(row: list[str], column: int) -> str:

@@ -1,0 +1,46 @@
+"""The commands that make a page or a program from a model."""
+
+from typing import Any
+
+import click
+
+import writers
+from writer_utils._errors import printable
+from writers._command import arguments
+from writers._command.arguments import PATH
+
+
+@click.command(epilog="Example: tflite-metadata card model.tflite -o card.html --sample photo.jpg")
+@arguments.model
+@click.option("-o", "--output", type=PATH, required=True, help="A path that ends in .html or .md.")
+@click.option(
+    "--sample",
+    "samples",
+    type=PATH,
+    metavar="INPUT",
+    multiple=True,
+    help="Show the prediction for this. Repeatable.",
+)
+@arguments.question
+def card(model: str, output: str, **options: Any) -> None:
+    """Make one self-contained page about MODEL."""
+    writers.card(model, output, **options)
+    click.echo(f"Wrote {printable(output)}")
+
+
+@click.command(epilog="Example: tflite-metadata codegen model.tflite --lang python -o pets.py")
+@arguments.model
+@click.option(
+    "--lang",
+    type=click.Choice(["python", "typescript"], case_sensitive=False),
+    required=True,
+    help="A class over LiteRT, or a module over MediaPipe Tasks.",
+)
+@click.option("-o", "--output", type=PATH, help="Where to save it. Default: print it")
+@click.option("--class-name", metavar="NAME", help="Default: from MODEL's file name")
+@arguments.locale
+@arguments.task
+def codegen(model: str, output: str | None, **options: Any) -> None:
+    """Make a class that runs MODEL."""
+    code = writers.codegen(model, output, **options)
+    click.echo(code if output is None else f"Wrote {printable(output)}\n", nl=False)

@@ -1,0 +1,112 @@
+"""The commands that run a model."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+import writers
+from writer_utils._errors import joined_words, printable
+from writers._command import arguments
+from writers._command.arguments import PATH
+from writers._description.normalization import Normalization
+from writers._drafting.settings import PRESETS
+from writers._inference.results import Prediction
+from writers._verbs.predict import DEFAULT_TOP, result_lines
+from writers._verbs.session import Session
+
+_EXAMPLES = """\b
+Examples:
+  tflite-metadata predict detector.tflite photo.jpg --draw boxes.png
+  tflite-metadata predict sentiment.tflite "what a film" "what a waste" --json
+"""
+
+
+@click.command(epilog=_EXAMPLES)
+@arguments.model
+@click.argument("inputs", metavar="INPUT...", type=PATH, nargs=-1, required=True)
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    default=DEFAULT_TOP,
+    metavar="N",
+    help=f"How many results to give. Default: {DEFAULT_TOP}",
+)
+@click.option("--draw", type=PATH, metavar="OUT.png", help="Save the image with its results.")
+@arguments.locale
+@arguments.question
+@arguments.task
+@arguments.as_json
+def predict(
+    model: str,
+    inputs: tuple[str, ...],
+    top: int,
+    draw: str | None,
+    question: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Run MODEL from its metadata, on images, sound files or texts."""
+    if draw and inputs[1:]:
+        raise click.UsageError("--draw takes one INPUT at a time.")
+    if draw:
+        predictions = iter(
+            [writers.predict(model, inputs[0], top=top, question=question, draw=draw, **options)]
+        )
+    else:
+        session = Session(model, **options)
+        predictions = (session.predict(source, top, question) for source in inputs)
+    pairs = zip(inputs, predictions, strict=True)
+    if as_json:
+        click.echo(
+            json.dumps([{"input": source} | _record(found) for source, found in pairs], indent=2)
+        )
+    for source, found in () if as_json else pairs:
+        click.echo("\n".join([printable(source), *result_lines(found)]))
+
+
+@click.command(
+    "suggest-normalization",
+    epilog="Example: tflite-metadata suggest-normalization model.tflite photos",
+)
+@arguments.model
+@click.argument("folder", type=PATH)
+@click.option("--labels", type=PATH, metavar="FILE", help="Class names, if the model has none.")
+@arguments.as_json
+def suggest_normalization(model: str, folder: str, labels: str | None, as_json: bool) -> None:
+    """Rank the presets of mean and std for an image classifier.
+
+    FOLDER has a folder of images for each of a few classes, named by its label or its index.
+    """
+    ranked = writers.suggest_normalization(model, folder, labels=labels)
+    if as_json:
+        click.echo(json.dumps(list(map(asdict, ranked)), indent=2))
+        return
+    click.echo(f"{'Preset':<10}{'Input range':<18}{'Correct':<12}Log-likelihood")
+    for each in ranked:
+        span, correct = (
+            Normalization(*PRESETS[each.preset]).span,
+            f"{each.correct} of {each.images}",
+        )
+        click.echo(f"{each.preset:<10}{span:<18}{correct:<12}{each.log_likelihood:.3f}")
+    left = [each.preset for each in ranked if not each.is_ruled_out]
+    if 2 * ranked[0].correct < ranked[0].images:
+        click.echo(
+            "\nNo preset gets half right. Check the labels; the model may need other values."
+        )
+    elif left[1:]:
+        click.echo(
+            f"\nThese images do not separate {joined_words(left)}. Add more, and harder ones."
+        )
+    else:
+        click.echo(f"\nUse --normalize {left[0]}.")
+
+
+def _record(prediction: Prediction) -> dict[str, Any]:
+    """Leaves out the mask, which is large, and other tasks' fields."""
+    fields = {name: value for name, value in vars(prediction).items() if value and name != "mask"}
+    plain: dict[str, Any] = json.loads(
+        json.dumps(fields, default=vars), parse_constant=lambda _: None
+    )
+    return plain

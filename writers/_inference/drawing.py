@@ -1,0 +1,56 @@
+"""A prediction, drawn on its image."""
+
+import colorsys
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from writer_utils._errors import printable
+from writers._inference.images import Picture, upright_rgb
+from writers._inference.results import Category, Prediction
+from writers._text.labels import is_background
+
+_SHORTEST_SIDE, _LONGEST_SIDE = 384, 1280
+
+
+def drawn(source: Picture, prediction: Prediction) -> Image.Image:
+    image = upright_rgb(source)
+    scale = min(max(1, _SHORTEST_SIDE / min(image.size)), _LONGEST_SIDE / max(image.size))
+    image = image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))))
+    if prediction.mask:
+        image = _tinted(image, prediction)
+    size = max(14, max(image.size) // 36)
+    for found in reversed(prediction.boxes):
+        left, top, right, bottom = np.clip(np.nan_to_num(found.box), 0, 1) * (image.size * 2)
+        edges = min(left, right), min(top, bottom), max(left, right), max(top, bottom)
+        ImageDraw.Draw(image).rectangle(edges, outline=_colour(found.index), width=size // 5)
+        _caption(image, found, edges[0], edges[1], size)
+    listed = [found for head in prediction.heads for found in head[:3]]
+    listed += [area for area in prediction.areas if not is_background(area.label)]
+    for row, category in enumerate(listed):
+        _caption(image, category, 0, row * size * 1.5, size)
+    return image
+
+
+def _colour(index: int) -> tuple[int, ...]:
+    """Steps of the golden ratio keep neighbouring classes far apart in hue."""
+    return tuple(round(255 * part) for part in colorsys.hsv_to_rgb(index * 0.618 % 1, 0.6, 1))
+
+
+def _caption(image: Image.Image, found: Category, left: float, top: float, size: int) -> None:
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(size)
+    text = f"{printable(found.label)[:60]} {found.score:.2f}"
+    width, height = pen.textlength(text, font) + size / 2, size * 1.5
+    left, top = max(0, min(left, image.width - width)), min(top, image.height - height)
+    pen.rectangle((left, top, left + width, top + height), fill=_colour(found.index))
+    pen.text((left + size / 4, top + size / 8), text, fill="black", font=font)
+
+
+def _tinted(image: Image.Image, prediction: Prediction) -> Image.Image:
+    mask = Image.fromarray(np.array(prediction.mask, np.int32))
+    indices = np.asarray(mask.resize(image.size, Image.Resampling.NEAREST))
+    pixels = np.array(image)
+    for area in (area for area in prediction.areas if not is_background(area.label)):
+        inside = indices == area.index
+        pixels[inside] = 0.45 * pixels[inside] + 0.55 * np.array(_colour(area.index))
+    return Image.fromarray(pixels)

@@ -1,0 +1,47 @@
+"""What a model makes of one input."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Category:
+    """A class and its score. A class without a name is called by its index."""
+
+    index: int
+    label: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Box(Category):
+    """`box` holds the left, top, right and bottom edges, as fractions of the image."""
+
+    box: tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Window:
+    """The classes of one stretch of a sound, which starts at `start` seconds."""
+
+    start: float
+    heads: list[list[Category]]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Each task fills its own fields, best first.
+
+    Attributes:
+        heads: The classes of each output. For a sound, scores are the mean of its `windows`.
+        areas: A segmenter's classes, each scored by its share of the pixels.
+        mask: The rows of a segmenter's class indices.
+        answers: Spans of a passage. The index is that of their first character.
+    """
+
+    heads: list[list[Category]] = field(default_factory=list)
+    windows: list[Window] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+    areas: list[Category] = field(default_factory=list)
+    mask: list[list[int]] = field(default_factory=list, repr=False)
+    embeddings: list[list[float]] = field(default_factory=list)
+    answers: list[Category] = field(default_factory=list)

@@ -1,0 +1,91 @@
+"""From outputs to classes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from writers._inference.results import Category, Prediction, Window
+from writers._inference.runner import Array, Input, Runner
+
+
+def sigmoid(logits: Array) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+
+
+def ranked(scores: Array, least: float | None, top: int | None) -> list[int]:
+    """Returns the positions of the best scores that reach `least`."""
+    order = np.argsort(-scores, kind="stable")
+    return [int(i) for i in order if least is None or scores[i] >= least][:top]
+
+
+@dataclass(frozen=True)
+class Classes:
+    """One set of classes. `labels` and `calibration` are the names of packed files."""
+
+    labels: str | None = None
+    threshold: float | None = None
+    calibration: str | None = None
+    transformation: str = "IDENTITY"
+    default_score: float = 0
+
+    def names(self, runner: Runner, indices: list[int]) -> list[str]:
+        labels = dict(enumerate(runner.lines(self.labels)))
+        return [labels.get(index) or str(index) for index in indices]
+
+    def calibrated(self, runner: Runner, scores: Array, indices: Array) -> Array:
+        """`indices` holds the class of each score."""
+        if not self.calibration:
+            return scores
+        rows = dict(enumerate(runner.lines(self.calibration)))
+        table = np.full((len(indices), 4), [np.nan, 0, 0, -np.inf])
+        for place, index in enumerate(indices):
+            numbers = [float(cell) for cell in rows.get(int(index), "").split(",") if cell.strip()]
+            table[place, : len(numbers)] = numbers
+        scale, slope, offset, least = table.T
+        logs = np.log(np.maximum([scores, 1 - scores], 1e-16))
+        x = {"LOG": logs[0], "INVERSE_LOGISTIC": logs[0] - logs[1]}.get(self.transformation, scores)
+        is_default = np.isnan(scale) | (scores < least)
+        return np.where(is_default, self.default_score, scale * sigmoid(slope * x + offset))
+
+    def best(self, runner: Runner, scores: Array, top: int | None) -> list[Category]:
+        indices = ranked(scores, self.threshold, top)
+        return list(map(Category, indices, self.names(runner, indices), scores[indices].tolist()))
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """`heads` has the classes of each output. `window` is the length of a sound's, in seconds."""
+
+    input: Input
+    heads: tuple[Classes, ...]
+    window: float = 0
+
+    def predict(self, runner: Runner, source: Any, top: int | None) -> Prediction:
+        runs = [self._scores(runner, feed) for feed in self.input.feeds(runner, source)]
+        means = [np.mean(head, axis=0) for head in zip(*runs, strict=True)]
+        windows = [
+            Window(n * self.window, self._best(runner, run, top))
+            for n, run in enumerate(runs)
+            if self.window
+        ]
+        return Prediction(heads=self._best(runner, means, top), windows=windows)
+
+    def _scores(self, runner: Runner, feed: list[Array]) -> list[Array]:
+        rows = [output.ravel().astype(float) for output in runner.run(feed)]
+        return [
+            h.calibrated(runner, row, np.arange(row.size))
+            for h, row in zip(self.heads, rows, strict=True)
+        ]
+
+    def _best(self, runner: Runner, rows: list[Array], top: int | None) -> list[list[Category]]:
+        return [head.best(runner, row, top) for head, row in zip(self.heads, rows, strict=True)]
+
+
+@dataclass(frozen=True)
+class Embedder:
+    input: Input
+
+    def predict(self, runner: Runner, source: Any, top: int | None) -> Prediction:
+        (feed,) = self.input.feeds(runner, source)
+        return Prediction(embeddings=[output.ravel().tolist() for output in runner.run(feed)])

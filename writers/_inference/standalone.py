@@ -1,0 +1,71 @@
+"""The source code that a pipeline needs, gathered from this project's own."""
+
+import ast
+import dataclasses
+import inspect
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+_PACKAGE = "writers."
+
+
+class Program(NamedTuple):
+    imports: list[str]
+    definitions: list[str]
+
+
+def program_for(names: Iterable[tuple[str, str]]) -> Program:
+    """Takes pairs of a module and a name. Each definition comes after those that it uses."""
+    imports: set[str] = set()
+    definitions: list[str] = []
+    seen: set[tuple[str, str]] = set()
+
+    def add(module: str, name: str) -> None:
+        source, nodes = _parsed(module)
+        if (module, name) in seen or (node := nodes.get(name)) is None:
+            return
+        seen.add((module, name))
+        if isinstance(node, ast.ImportFrom) and str(node.module).startswith(_PACKAGE):
+            add(str(node.module), name)
+        elif isinstance(node, ast.ImportFrom):
+            imports.add(f"from {node.module} import {name}")
+        elif isinstance(node, ast.Import):
+            imports.add(ast.unparse(node))
+        else:
+            for used in (each.id for each in ast.walk(node) if isinstance(each, ast.Name)):
+                add(module, used)
+            first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+            definitions.append("\n".join(source[first - 1 : node.end_lineno]))
+
+    for module, name in names:
+        add(module, name)
+    return Program(
+        sorted(imports, key=lambda line: (line.startswith("from"), line.lower())), definitions
+    )
+
+
+def classes_in(value: object) -> Iterator[tuple[str, str]]:
+    """Yields the module and name of each class that the `repr` of a pipeline calls."""
+    if dataclasses.is_dataclass(value):
+        yield type(value).__module__, type(value).__name__
+        value = tuple(vars(value).values())
+    for item in value if isinstance(value, tuple) else ():
+        yield from classes_in(item)
+
+
+@cache
+def _parsed(module: str) -> tuple[list[str], dict[str, ast.stmt]]:
+    source = inspect.getsource(sys.modules[module])
+    nodes: dict[str, ast.stmt] = {}
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            nodes |= {alias.asname or alias.name: node for alias in node.names}
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            nodes[node.name] = node
+        elif isinstance(node, ast.AnnAssign):
+            nodes[ast.unparse(node.target)] = node
+        elif isinstance(node, ast.Assign):
+            nodes[ast.unparse(node.targets[0])] = node
+    return source.splitlines(), nodes

@@ -1,0 +1,74 @@
+"""A page that describes a model."""
+
+import base64
+import io
+import os
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from writer_utils._container.model_file import open_model
+from writer_utils._errors import Error
+from writer_utils._files import save_file
+from writer_utils._source import BytesOrPath, StrPath
+from writers._verbs.check import NO_TASK, examine
+from writers._verbs.delivery import require_not_input
+from writers._verbs.predict import DEFAULT_TOP, result_lines
+from writers._verbs.read import model_info, name_of
+from writers._verbs.rendering import render
+from writers._verbs.session import Session
+from writers._verbs.show import facts
+from writers._verbs.verdict import verdicts
+
+_FORMATS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md"}
+
+
+class _Sample(NamedTuple):
+    name: str
+    lines: list[str]
+    picture: str | None
+
+
+def card(
+    model: BytesOrPath,
+    output: StrPath | None = None,
+    *,
+    samples: Iterable[Any] = (),
+    question: str | None = None,
+) -> str:
+    """Returns one self-contained page, and saves it: HTML, or Markdown if `output` ends in .md.
+
+    `samples` are inputs whose predictions it shows, which needs the extra `run`.
+    """
+    kind = "html" if output is None else _FORMATS.get(os.path.splitext(output)[1].lower())
+    if kind is None:
+        raise Error(
+            f"{name_of(output)!r} does not say which format to write. End it in .html or .md."
+        )
+    sources = [samples] if isinstance(samples, str | bytes | os.PathLike) else list(samples)
+    require_not_input(output, [model, *sources])
+    name = os.path.basename(name_of(model))
+    with open_model(model) as opened:
+        info, findings = model_info(opened, name), examine(opened.source, name, None, ()).findings
+    session = Session(model) if sources else None
+    page = render(
+        f"card.{kind}",
+        info=info,
+        title=(info.metadata or {}).get("name") or name,
+        facts=[fact for fact in facts(info) if fact[0] != "Name"],
+        verdicts=verdicts(findings),
+        findings=[finding for finding in findings if finding.code != NO_TASK],
+        samples=[_sample(session, source, question) for source in sources if session],
+    )
+    if output is not None:
+        save_file(page.encode(errors="backslashreplace"), output)
+    return page
+
+
+def _sample(session: Session, source: Any, question: str | None) -> _Sample:
+    prediction, picture = session.predict(source, DEFAULT_TOP, question), None
+    if session.takes == "Picture":
+        session.picture(source, prediction, file := io.BytesIO(), "JPEG")
+        picture = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "Sample"
+    is_file = session.takes in ("Picture", "Sound")
+    return _Sample(os.path.basename(name) if is_file else name, result_lines(prediction), picture)

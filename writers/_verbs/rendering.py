@@ -1,0 +1,36 @@
+"""Filling the templates, in which users' text must stay text."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from writer_utils._errors import printable
+
+
+def render(template: str, **values: Any) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=template.endswith(".html"),
+        finalize=_markdown if template.endswith(".md") else None,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"printable": printable, "json": json.dumps, "trusted": _Trusted}
+    return environment.get_template(f"{template}.j2").render(values)
+
+
+class _Trusted(str):
+    """Text that is ours, and needs no escaping."""
+
+
+def _markdown(value: Any) -> Any:
+    if not isinstance(value, str) or isinstance(value, _Trusted):
+        return value
+    # Any ASCII punctuation may be escaped. A dot or colon needs it only where it makes a link.
+    special = r"[\\`*_{}\[\]<>()#+!|~&$@=]|^-|:(?=\S)|(?<=www)\.|(?<=\d)\.(?=\s|$)"
+    return re.sub(special, r"\\\g<0>", printable(value))

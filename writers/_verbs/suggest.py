@@ -1,0 +1,147 @@
+"""Trying each preset of mean and std on a few images whose classes are known."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from writer_utils._container.model_file import open_model
+from writer_utils._errors import Error, warn
+from writer_utils._source import BytesOrPath, StrPath
+from writers._checking.subject import Subject
+from writers._description.layouts import image_layout
+from writers._description.normalization import Normalization
+from writers._drafting import values
+from writers._drafting.options import Content
+from writers._drafting.settings import PRESETS
+from writers._text.label_formats import read_labels
+from writers._text.labels import count_mismatch
+from writers._text.lines import packed_lines
+from writers._verbs.read import name_of
+from writers._verbs.session import needing_extra, refusing, runner_of, task_and_subject
+
+_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".gif", ".tif", ".tiff")
+_SIGNIFICANCE = 0.05
+_LEAST_PROBABILITY = 1e-6
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """
+    Attributes:
+        correct: How many of the `images` it classified correctly.
+        log_likelihood: The mean logarithm of the probability that it gave the right class.
+        is_ruled_out: Whether the best preset beats it on more images than chance would.
+    """
+
+    preset: str
+    correct: int
+    images: int
+    log_likelihood: float
+    is_ruled_out: bool = False
+
+
+def suggest_normalization(
+    model: BytesOrPath, folder: StrPath, *, labels: Content | None = None
+) -> list[Suggestion]:
+    """Ranks the presets for an image classifier, by accuracy and then by likelihood.
+
+    `folder` has a folder of images for each of a few classes, named by its label or its index.
+    `labels` is for a model whose metadata has none. Needs the extra `run`.
+    """
+    with open_model(model) as opened:
+        _, subject = task_and_subject(opened, name_of(model), "image_classifier")
+        if built_in := Normalization.built_into(opened.graph):
+            raise Error(f"{opened.name} has the {built_in} built in. Try the original model.")
+        layout, names = image_layout(opened.graph.inputs[0]), _class_names(subject, labels)
+    assert layout
+    samples = _samples(Path(folder), names)
+    with needing_extra():
+        from writers._inference.images import ImageInput
+    runner = runner_of(model)
+    outcomes: dict[str, list[tuple[bool, float]]] = {}
+    for path, right in samples:
+        for preset, (mean, std) in PRESETS.items():
+            if len(mean) in (1, layout.channels):
+                with refusing(
+                    f"The model cannot be run on {str(path)!r}", "Check that it is an image"
+                ):
+                    (feed,) = ImageInput(*layout, mean, std).feeds(runner, path)
+                    scores = runner.run(feed)[0].ravel().tolist()
+                outcomes.setdefault(preset, []).append(_outcome(scores, right))
+    return _ranked(outcomes)
+
+
+def _class_names(subject: Subject, labels: Content | None) -> list[str]:
+    head = subject.heads[0]
+    if labels is None:
+        packed = packed_lines(subject.file(head.label_files[0]) or b"") if head.label_files else []
+        return packed or [""] * (head.classes or 0)
+    file = values.document(labels)
+    names = read_labels(file, head.classes)
+    fixes = {"add": "add a first line", "drop": "delete that line"}
+    if mismatch := count_mismatch(file, names, head.classes, subject.model.noun, **fixes):
+        raise Error(mismatch)
+    return names
+
+
+def _samples(folder: Path, names: list[str]) -> list[tuple[Path, set[int]]]:
+    """Returns each image, with the classes that its folder's name may mean."""
+    meanings: dict[str, set[int]] = {}
+    for index, name in enumerate(names):
+        for synonym in name, *name.split(","):
+            meanings.setdefault(_plain(synonym), set()).add(index)
+    meanings = {str(index): {index} for index in range(len(names))} | meanings
+    samples = []
+    for child in sorted(p for p in folder.iterdir() if p.is_dir() and not p.name.startswith(".")):
+        images = sorted(p for p in child.rglob("[!.]*") if p.suffix.lower() in _IMAGE_SUFFIXES)
+        if images and (right := meanings.get(_plain(child.name))):
+            samples += [(image, right) for image in images]
+        elif images:
+            warn(f"{str(child)!r} is left out, because no class has that name.")
+    if not samples:
+        raise Error(
+            f"{str(folder)!r} has no folder of images that is named after a class. Name each by "
+            "its label or index, and give --labels if the model has none."
+        )
+    return samples
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", name).strip().casefold()
+
+
+def _outcome(scores: list[float], right: set[int]) -> tuple[bool, float]:
+    """Returns whether the best class is right, and the logarithm of the right one's probability."""
+    best = max(scores)
+    is_correct = scores.index(best) in right
+    if min(scores) < 0 or best > 1:  # They are logits.
+        scores = [math.exp(score - best) for score in scores]
+    share = sum(scores[i] for i in right if i < len(scores)) / (sum(scores) or 1)
+    return is_correct, math.log(share if share > _LEAST_PROBABILITY else _LEAST_PROBABILITY)
+
+
+def _ranked(outcomes: dict[str, list[tuple[bool, float]]]) -> list[Suggestion]:
+    found = [
+        Suggestion(
+            preset, sum(c for c, _ in each), len(each), sum(log for _, log in each) / len(each)
+        )
+        for preset, each in outcomes.items()
+    ]
+    best, *others = sorted(found, key=lambda s: (-s.correct, -s.log_likelihood))
+    return [
+        best,
+        *(
+            replace(s, is_ruled_out=_beats(outcomes[best.preset], outcomes[s.preset]))
+            for s in others
+        ),
+    ]
+
+
+def _beats(better: list[Any], worse: list[Any]) -> bool:
+    """A one-sided sign test, image by image. Nearly equal outcomes count for neither."""
+    gaps = [a[0] - b[0] or a[1] - b[1] for a, b in zip(better, worse, strict=True)]
+    wins = [gap > 0 for gap in gaps if abs(gap) > 0.01]
+    luckier = sum(math.comb(len(wins), count) for count in range(sum(wins), len(wins) + 1))
+    return bool(luckier / 2 ** len(wins) <= _SIGNIFICANCE)

@@ -1,0 +1,67 @@
+"""Running a question answerer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from writers._checking.subject import Subject
+from writers._inference import from_metadata
+from writers._inference.results import Category, Prediction
+from writers._inference.runner import Array, Runner
+from writers._inference.scores import ranked
+from writers._inference.texts import BertInput, Token
+from writers.bert_question_answerer._shapes import ROLES
+
+# In tokens, as in the Task Library.
+USUAL_LENGTH = 384
+LONGEST_QUESTION = 64
+LONGEST_ANSWER = 32
+
+
+@dataclass(frozen=True)
+class QuestionInput:
+    """Takes a question and a passage, which is cut to fit."""
+
+    SOURCE: ClassVar[str] = "tuple[str, str]"
+
+    bert: BertInput
+
+    def segments(self, runner: Runner, source: tuple[str, str]) -> tuple[list[Token], list[Token]]:
+        room = (self.bert.length if self.bert.length > 0 else USUAL_LENGTH) - 3
+        question = self.bert.tokens(runner, source[0])[: min(LONGEST_QUESTION, room // 2)]
+        return question, self.bert.tokens(runner, source[1])[: room - len(question)]
+
+    def feeds(self, runner: Runner, source: tuple[str, str]) -> Iterator[list[Array]]:
+        yield self.bert.tensors(runner, *self.segments(runner, source))
+
+
+@dataclass(frozen=True)
+class Answerer:
+    """`outputs` holds the positions of the scores for the start and the end."""
+
+    input: QuestionInput
+    outputs: tuple[int, ...]
+
+    def predict(self, runner: Runner, source: tuple[str, str], top: int | None) -> Prediction:
+        question, passage = self.input.segments(runner, source)
+        outputs = runner.run(self.input.bert.tensors(runner, question, passage))
+        starts, ends = (outputs[position].ravel()[len(question) + 2 :] for position in self.outputs)
+        count = len(passage)
+        spans = [(a, b) for a in range(count) for b in range(a, min(a + LONGEST_ANSWER, count))]
+        scores = np.array([starts[a] + ends[b] for a, b in spans])
+        answers = []
+        for best in ranked(scores, None, top):
+            start, end = passage[spans[best][0]].start, passage[spans[best][1]].end
+            answers.append(Category(start, source[1][start:end], float(scores[best])))
+        return Prediction(answers=answers)
+
+
+def pipeline(subject: Subject, locale: str | None) -> Answerer:
+    names = [edge.described.get("name") for edge in subject.outputs]
+    if not set(ROLES) <= set(names):
+        raise from_metadata.lacking(subject, "the roles of its outputs")
+    return Answerer(
+        QuestionInput(from_metadata.bert_input(subject)), tuple(map(names.index, ROLES))
+    )

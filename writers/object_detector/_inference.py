@@ -1,0 +1,133 @@
+"""Running a detector."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from writer_utils._errors import Error
+from writers._checking.subject import Subject
+from writers._description import parts
+from writers._inference import from_metadata
+from writers._inference.images import ImageInput, Picture
+from writers._inference.results import Box, Prediction
+from writers._inference.runner import Array, Runner
+from writers._inference.scores import Classes, ranked, sigmoid
+from writers.object_detector._decoding import SCALES, anchors_of, stored_decoding
+from writers.object_detector._roles import CATEGORY, LOCATION, ROLES, SCORE
+from writers.object_detector._rules import as_read
+
+MOST_OVERLAP = 0.3  # MediaPipe's, for an SSD head.
+
+
+def named_boxes(
+    runner: Runner, classes: Classes, edges: Array, indices: Array, scores: Array
+) -> Prediction:
+    numbers = indices.astype(int).tolist()
+    boxes = map(
+        Box, numbers, classes.names(runner, numbers), scores.tolist(), map(tuple, edges.tolist())
+    )
+    return Prediction(boxes=list(boxes))
+
+
+@dataclass(frozen=True)
+class Detector:
+    """
+    Attributes:
+        outputs: The positions of the boxes, classes, scores and count.
+        edges: The positions of left, top, right and bottom within a box.
+    """
+
+    input: ImageInput
+    classes: Classes
+    outputs: tuple[int, ...]
+    edges: tuple[int, ...]
+
+    def predict(self, runner: Runner, source: Picture, top: int | None) -> Prediction:
+        (feed,) = self.input.feeds(runner, source)
+        outputs = runner.run(feed)
+        count = int(outputs[self.outputs[3]].item())
+        boxes, indices, scores = (outputs[position][0, :count] for position in self.outputs[:3])
+        # Regular suppression counts the boxes that it leaves unfilled, which have no area.
+        filled = np.flatnonzero(boxes.any(axis=1))
+        boxes, indices = boxes[filled][:, self.edges], indices[filled]
+        scores = self.classes.calibrated(runner, scores[filled], indices)
+        best = ranked(scores, self.classes.threshold, top)
+        return named_boxes(runner, self.classes, boxes[best], indices[best], scores[best])
+
+
+@dataclass(frozen=True)
+class SsdDetector:
+    """
+    Attributes:
+        outputs: The positions of the boxes and scores.
+        scales: What y, x, height and width are divided by.
+        anchors: The y, x, height and width of each anchor, one after another.
+    """
+
+    input: ImageInput
+    classes: Classes
+    outputs: tuple[int, ...]
+    scales: tuple[float, ...]
+    is_exponential: bool
+    has_logits: bool
+    anchors: tuple[float, ...]
+
+    def predict(self, runner: Runner, source: Picture, top: int | None) -> Prediction:
+        (feed,) = self.input.feeds(runner, source)
+        outputs = runner.run(feed)
+        encoded, table = (outputs[position][0] for position in self.outputs)
+        encoded = encoded[:, :4] / np.array(self.scales)
+        anchors = np.reshape(self.anchors, (-1, 4))[: len(encoded)]
+        centres = encoded[:, :2] * anchors[:, 2:] + anchors[:, :2]
+        sizes = (np.exp(encoded[:, 2:]) if self.is_exponential else encoded[:, 2:]) * anchors[:, 2:]
+        boxes = np.hstack([centres - sizes / 2, centres + sizes / 2])[:, [1, 0, 3, 2]]
+        scores = sigmoid(table.max(axis=1)) if self.has_logits else table.max(axis=1)
+        best = suppressed(boxes, ranked(scores, self.classes.threshold, None), top)
+        return named_boxes(
+            runner, self.classes, boxes[best], table.argmax(axis=1)[best], scores[best]
+        )
+
+
+def suppressed(boxes: Array, order: list[int], top: int | None) -> list[int]:
+    """Returns those of `order` whose boxes do not overlap an earlier one much."""
+    areas = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
+    kept: list[int] = []
+    for index in order:
+        starts, ends = (
+            np.maximum(boxes[kept, :2], boxes[index, :2]),
+            np.minimum(boxes[kept, 2:], boxes[index, 2:]),
+        )
+        shared = np.maximum(ends - starts, 0).prod(axis=1)
+        if not (shared > MOST_OVERLAP * (areas[kept] + areas[index] - shared)).any():
+            kept.append(index)
+        if len(kept) == top:
+            break
+    return kept
+
+
+def pipeline(subject: Subject, locale: str | None) -> Detector | SsdDetector:
+    if not (edges := as_read(subject)):
+        raise Error(
+            f"{subject.model.name} has a YOLO head, which metadata cannot describe. "
+            f"{subject.adapt()}"
+        )
+    image = from_metadata.image_input(subject)
+    classes = from_metadata.classes(subject, subject.heads[0], locale)
+    if (box := parts.content(edges[LOCATION].described, "BoundingBoxProperties")) is None:
+        raise from_metadata.lacking(subject, "a description of its boxes")
+    if CATEGORY in edges:
+        positions = tuple(edges[role].position for role in ROLES)
+        return Detector(image, classes, positions, tuple(box.get("index", range(4))))
+    decoding = stored_decoding(subject.metadata)
+    options, anchors = decoding.get("tensors_decoding_options", {}), anchors_of(decoding)
+    if len(anchors) < edges[LOCATION].dims[1] or not all(map(options.get, SCALES)):
+        raise from_metadata.lacking(subject, "anchors or box scales", "--anchors FILE")
+    return SsdDetector(
+        image,
+        classes,
+        (edges[LOCATION].position, edges[SCORE].position),
+        tuple(options[scale] for scale in SCALES),
+        options.get("apply_exponential_on_box_size", False),
+        options.get("sigmoid_score", False),
+        tuple(value for a in anchors for value in (a.y_center, a.x_center, a.height, a.width)),
+    )
