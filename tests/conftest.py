@@ -12,14 +12,18 @@ settings.register_profile("quick", derandomize=True, max_examples=60, deadline=N
 settings.load_profile("quick")
 
 
+def require(is_there, advice):
+    if not is_there:
+        (pytest.fail if corpus.IS_REQUIRED else pytest.skip)(advice)
+
+
 def require_environment(name):
-    if not runtimes.is_installed(name):
-        (pytest.fail if corpus.IS_REQUIRED else pytest.skip)(f"Run: scripts/environment {name}")
+    require(runtimes.is_installed(name), f"Run: scripts/environment {name}")
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"start_runtime", "reference_python"} & set(item.fixturenames):
+        if {"start_runtime", "reference_python", "chromium"} & set(item.fixturenames):
             item.add_marker(pytest.mark.runtime)
 
 

@@ -42,17 +42,19 @@ class Runner:
         interpreter = self._interpreter
         details = interpreter.get_input_details()
         for detail, values in zip(details, inputs, strict=True):
-            if tuple(detail["shape"]) != values.shape:
+            if len(detail["shape"]) == values.ndim and tuple(detail["shape"]) != values.shape:
                 interpreter.resize_tensor_input(detail["index"], values.shape)
         interpreter.allocate_tensors()
-        for detail, values in zip(details, inputs, strict=True):
+        for detail, values in zip(interpreter.get_input_details(), inputs, strict=True):
             scale, zero_point = detail["quantization"]
             if values.dtype.kind == "f" and np.issubdtype(detail["dtype"], np.integer):
                 limits = np.iinfo(detail["dtype"])
                 values = np.clip(
                     np.round(values / (scale or 1)) + zero_point, limits.min, limits.max
                 )
-            interpreter.set_tensor(detail["index"], values.astype(detail["dtype"]))
+            interpreter.set_tensor(
+                detail["index"], values.astype(detail["dtype"]).reshape(detail["shape"])
+            )
         interpreter.invoke()
         outputs = []
         for detail in interpreter.get_output_details():

@@ -34,7 +34,9 @@ def program_for(names: Iterable[tuple[str, str]]) -> Program:
         elif isinstance(node, ast.Import):
             imports.add(ast.unparse(node))
         else:
-            for used in (each.id for each in ast.walk(node) if isinstance(each, ast.Name)):
+            mentions = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+            own = {each.id for each in mentions if isinstance(each.ctx, ast.Store)}
+            for used in (each.id for each in mentions if each.id not in own):
                 add(module, used)
             first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
             definitions.append("\n".join(source[first - 1 : node.end_lineno]))

@@ -1,5 +1,6 @@
 """From a text to tensors."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,12 +11,9 @@ import numpy as np
 from writers._inference.runner import Array, Runner
 
 
-class Token(NamedTuple):
-    """`start` and `end` count characters of the text."""
-
-    id: int
-    start: int = 0
-    end: int = 0
+class Tokenizer(NamedTuple):
+    ids: Callable[[str], list[int]]
+    id_of: Callable[[str], int | None]
 
 
 @dataclass(frozen=True)
@@ -72,63 +70,55 @@ class BertInput:
     is_sentencepiece: bool = False
 
     def feeds(self, runner: Runner, source: str) -> Iterator[list[Array]]:
-        tokens = self.tokens(runner, source)[: self.length - 2 if self.length > 0 else None]
-        yield self.tensors(runner, tokens)
+        ids = self.ids(runner, source)[: self.length - 2 if self.length > 0 else None]
+        yield self.tensors(runner, ids)
 
-    def tokens(self, runner: Runner, text: str) -> list[Token]:
+    def ids(self, runner: Runner, text: str) -> list[int]:
         # Runtimes lowercase only ASCII letters, and keep accents.
-        lowered = text.encode().lower().decode()
-        return self._tokenizer(runner)[0](lowered)
+        return self._tokenizer(runner).ids(text.encode().lower().decode())
 
-    def tensors(self, runner: Runner, *segments: list[Token]) -> list[Array]:
+    def tensors(self, runner: Runner, *segments: list[int]) -> list[Array]:
         """Returns `[CLS]`, then each segment with a `[SEP]` after it, then padding."""
-        id_of = self._tokenizer(runner)[1]
+        id_of = self._tokenizer(runner).id_of
         ids, segment_ids = [id_of("[CLS]") or 0], [0]
         for number, segment in enumerate(segments):
-            ids += [*(token.id for token in segment), id_of("[SEP]") or 0]
+            ids += [*segment, id_of("[SEP]") or 0]
             segment_ids += [number] * (len(segment) + 1)
         rows = {"ids": ids, "mask": [1] * len(ids), "segment_ids": segment_ids}
         return [np.array([rows[role] + [0] * (self.length - len(ids))]) for role in self.roles]
 
-    def _tokenizer(self, runner: Runner) -> tuple[Callable[[str], list[Token]], Any]:
+    def _tokenizer(self, runner: Runner) -> Tokenizer:
         return (sentencepiece_of if self.is_sentencepiece else wordpiece_of)(runner.file(self.file))
 
 
 @lru_cache(maxsize=4)
-def wordpiece_of(vocabulary: bytes) -> tuple[Callable[[str], list[Token]], Any]:
-    """Returns a function from a text to its tokens, and one from a token to its id."""
-    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+def wordpiece_of(vocabulary: bytes) -> Tokenizer:
+    import tokenizers
 
     lines = filter(None, vocabulary.splitlines())
     known = {line.decode("utf-8-sig", "replace"): id_ for id_, line in enumerate(lines)}
-    tokenizer: Any = Tokenizer(models.WordPiece({"[UNK]": 0} | known, unk_token="[UNK]"))
-    tokenizer.normalizer = normalizers.BertNormalizer(
-        clean_text=False, strip_accents=False, lowercase=False
-    )
-    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-
-    def tokens(text: str) -> list[Token]:
-        found = tokenizer.encode(text)
-        return [Token(id_, *span) for id_, span in zip(found.ids, found.offsets, strict=True)]
-
-    return tokens, known.get
+    model: dict[str, Any] = {
+        "type": "WordPiece",
+        "vocab": {"[UNK]": 0} | known,
+        "unk_token": "[UNK]",
+    }
+    model |= {"continuing_subword_prefix": "##", "max_input_chars_per_word": 100}
+    normalizer = {"type": "BertNormalizer", "handle_chinese_chars": True}
+    normalizer |= dict.fromkeys(["clean_text", "strip_accents", "lowercase"], False)
+    steps = {
+        "normalizer": normalizer,
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "model": model,
+    }
+    loaded: Any = tokenizers.Tokenizer.from_str(json.dumps({"version": "1.0", **steps}))
+    if hasattr(loaded, "compile"):  # Needed from tokenizers 1.0 on.
+        loaded = loaded.compile()
+    return Tokenizer(lambda text: list(loaded.encode(text).ids), known.get)
 
 
 @lru_cache(maxsize=4)
-def sentencepiece_of(model: bytes) -> tuple[Callable[[str], list[Token]], Any]:
-    """Like `wordpiece_of`."""
-    from sentencepiece import SentencePieceProcessor
+def sentencepiece_of(model: bytes) -> Tokenizer:
+    import sentencepiece
 
-    processor: Any = SentencePieceProcessor()
-    processor.load_from_serialized_proto(model)
-
-    def tokens(text: str) -> list[Token]:
-        found, end = [], 0
-        for id_, piece in zip(
-            processor.encode(text), processor.encode(text, out_type=str), strict=True
-        ):
-            start = max(text.find(word := piece.lstrip("▁"), end), end)
-            found.append(Token(id_, start, end := start + len(word)))
-        return found
-
-    return tokens, processor.piece_to_id
+    processor = sentencepiece.SentencePieceProcessor(model_proto=model)
+    return Tokenizer(processor.encode, processor.piece_to_id)

@@ -1,8 +1,10 @@
 """Running a question answerer."""
 
+import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,13 +13,21 @@ from writers._inference import from_metadata
 from writers._inference.results import Category, Prediction
 from writers._inference.runner import Array, Runner
 from writers._inference.scores import ranked
-from writers._inference.texts import BertInput, Token
+from writers._inference.texts import BertInput
 from writers.bert_question_answerer._shapes import ROLES
 
 # In tokens, as in the Task Library.
 USUAL_LENGTH = 384
 LONGEST_QUESTION = 64
 LONGEST_ANSWER = 32
+
+
+class Token(NamedTuple):
+    """`start` and `end` are those of its word, in characters."""
+
+    id: int
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -28,13 +38,16 @@ class QuestionInput:
 
     bert: BertInput
 
-    def segments(self, runner: Runner, source: tuple[str, str]) -> tuple[list[Token], list[Token]]:
+    def segments(self, runner: Runner, source: tuple[str, str]) -> tuple[list[int], list[Token]]:
         room = (self.bert.length if self.bert.length > 0 else USUAL_LENGTH) - 3
-        question = self.bert.tokens(runner, source[0])[: min(LONGEST_QUESTION, room // 2)]
-        return question, self.bert.tokens(runner, source[1])[: room - len(question)]
+        question = self.bert.ids(runner, source[0])[: min(LONGEST_QUESTION, room // 2)]
+        words = re.finditer(r"\S+", source[1])
+        tokens = (Token(id_, *w.span()) for w in words for id_ in self.bert.ids(runner, w[0]))
+        return question, list(itertools.islice(tokens, room - len(question)))
 
     def feeds(self, runner: Runner, source: tuple[str, str]) -> Iterator[list[Array]]:
-        yield self.bert.tensors(runner, *self.segments(runner, source))
+        question, passage = self.segments(runner, source)
+        yield self.bert.tensors(runner, question, [token.id for token in passage])
 
 
 @dataclass(frozen=True)
@@ -46,7 +59,7 @@ class Answerer:
 
     def predict(self, runner: Runner, source: tuple[str, str], top: int | None) -> Prediction:
         question, passage = self.input.segments(runner, source)
-        outputs = runner.run(self.input.bert.tensors(runner, question, passage))
+        outputs = runner.run(next(self.input.feeds(runner, source)))
         starts, ends = (outputs[position].ravel()[len(question) + 2 :] for position in self.outputs)
         count = len(passage)
         spans = [(a, b) for a in range(count) for b in range(a, min(a + LONGEST_ANSWER, count))]

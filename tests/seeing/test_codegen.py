@@ -1,0 +1,59 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import writers
+from tests import runtimes
+from tests.conftest import require
+from tests.seeing.conftest import CASES
+from tests.tiny import vision
+from writers import Error
+
+HOSTILE = "\"'`${x}\\ */ </script>"
+WITHOUT_US = """
+import json, sys
+sys.modules["writers"] = sys.modules["writer_utils"] = None
+from generated import Net
+print(json.dumps(Net().predict(sys.argv[1]), default=vars))
+"""
+
+
+def test_python_stands_alone_and_gives_what_predict_gives(case, tmp_path):
+    _, model, sample = case
+    writers.codegen(model, tmp_path / "generated.py", class_name="Net")
+    found = subprocess.check_output([sys.executable, "-c", WITHOUT_US, sample], cwd=tmp_path)
+    assert json.loads(found) == json.loads(json.dumps(writers.predict(model, sample), default=vars))
+
+
+def test_users_text_stays_text_in_python(put):
+    data = writers.write(vision.classifier(), labels=[HOSTILE] * 8, normalize="unit").data
+    namespace = {"__name__": __name__}
+    exec(writers.codegen(model := put('1 """\n.tflite', data)), namespace)
+    assert namespace["Model"].__init__.__defaults__ == (model.name,)
+
+
+@pytest.mark.parametrize("name", ["Runner", "Image", "a b", "None"])
+def test_a_class_name_that_cannot_work(name):
+    with pytest.raises(Error, match="--class-name"):
+        writers.codegen(vision.classifier(dtype="uint8"), class_name=name)
+
+
+def test_typescript_compiles_against_mediapipe(tmp_path):
+    packages = runtimes.ENVIRONMENTS / "typescript/node_modules"
+    require(packages.exists(), "Run: scripts/environment typescript")
+    (tmp_path / "node_modules").symlink_to(packages)
+    hostile = vision.classifier(), {"labels": [HOSTILE] * 8, "normalize": "unit"}
+    embedder = CASES["regex"][0], {"vocab": CASES["regex"][1]["vocab"], "task": "text_embedder"}
+    for name, (model, options) in (CASES | {"hostile": hostile, "text": embedder}).items():
+        writers.codegen(
+            writers.write(model, **options).data, tmp_path / f"{name}.ts", lang="typescript"
+        )
+    flags = (
+        "--noEmit --strict --skipLibCheck --target es2022 --module es2022 "
+        "--moduleResolution bundler"
+    )
+    command = [packages / ".bin/tsc", *flags.split(), *tmp_path.glob("*.ts")]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
