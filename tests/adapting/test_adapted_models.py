@@ -8,6 +8,7 @@ from tests import corpus
 from tests.independent import essence
 from tests.tiny import text, vision
 from tests.tiny.net import (
+    Net,
     interpreter,
     invoke,
     with_dynamic_batch,
@@ -15,6 +16,19 @@ from tests.tiny.net import (
     with_weights_outside,
 )
 from writers import Error
+
+
+def flat(takes, gives):
+    """A model of these shapes that gives zeros."""
+    net = Net()
+    return net.build([net.constant_output(np.zeros(gives), net.input(takes))])
+
+
+def grey_without_channels():
+    net = Net()
+    rows = net.reduce("MEAN", net.input([1, 28, 28]), [1])
+    return net.build([net.softmax(net.dense(rows, [[-1] * 28, [1] * 28]))])
+
 
 COLOURS = {"labels": vision.COLOURS, "normalize": "signed"}
 PRIMARIES = {"labels": vision.PRIMARIES, "normalize": "signed"}
@@ -24,6 +38,7 @@ CASES = {
     "imagenet": (vision.classifier(), COLOURS | {"normalize": "imagenet"}, "blue"),
     "int16": (vision.classifier(dtype="int16"), COLOURS, "blue"),
     "grey": (vision.classifier(channels=1), COLOURS | {"labels": vision.BRIGHTNESS}, "dark"),
+    "mnist": (grey_without_channels(), COLOURS | {"labels": vision.BRIGHTNESS}, "dark"),
     "batch in": (with_dynamic_batch(vision.classifier(channels_first=True)), COLOURS, "blue"),
     "batch out": (with_dynamic_batch(vision.classifier("int8")), COLOURS, "blue"),
     "dynamic": (vision.classifier(size=(-1, -1)), COLOURS | {"size": 8}, "blue"),
@@ -40,7 +55,7 @@ CASES = {
     "end-to-end": (vision.yolo("end-to-end", pixels=True), PRIMARIES, "blue"),
     "ssd": (
         vision.ssd_head(background=True),
-        PRIMARIES | vision.SSD_OPTIONS | {"roles": {"score": 1}},
+        PRIMARIES | vision.SSD_OPTIONS | {"roles": {"score": 1}, "background": "add"},
         "blue",
     ),
     "distilbert": (
@@ -145,6 +160,21 @@ def test_signatures_follow_the_new_edges():
         (vision.classifier(), COLOURS | {"signature": "x"}, "no signature 'x'"),
         (vision.segmenter(masks="ids"), {"normalize": "signed"}, "--labels"),
         (vision.yolo("v8", extra=6), PRIMARIES, "pose"),
+        (vision.yolo("v8"), PRIMARIES | {"activation": "sigmoid"}, "not logits"),
+        (vision.yolo("end-to-end"), COLOURS, "8 labels.*3 classes"),
+        (flat([1, 192, 320, 3], [1, 300, 7]), PRIMARIES, "rows hold 7 values"),
+        (flat([1, 64, 64, 3], [1, 84, 8]), PRIMARIES, "--yolo-head"),
+        (flat([1, 8, 8, 3], [1, 1]), {"normalize": "unit", "activation": "softmax"}, "always 1"),
+        (
+            vision.ssd_head(),
+            PRIMARIES | vision.SSD_OPTIONS | {"labels": ["a", "b"]},
+            "--background add",
+        ),
+        (
+            writers.write(vision.yolo("v5"), adapt=True, **PRIMARIES).data,
+            {"coordinates": "pixel"},
+            "built in",
+        ),
         (with_operator(vision.classifier(dtype="int8"), "ethos-u"), COLOURS, "compiled for"),
         (
             writers.write(vision.yolo("v5"), adapt=True, **PRIMARIES).data,
@@ -174,3 +204,18 @@ def test_a_real_model_is_refused_or_needs_no_more_adapters(path):
             f for f in written.findings if f.severity == "error" and "mediapipe" in f.runtimes
         ]
         assert [finding for finding in errors if "--adapt" in finding.fix] == []
+
+
+@pytest.mark.parametrize(
+    ("takes", "gives", "options", "added"),
+    [
+        ([1, 192, 320, 3], [1, 300, 6], {}, "YOLO end-to-end"),
+        ([1, 64, 64, 3], [1, 252, 6], {}, "YOLO v5"),
+        ([1, 64, 64, 3], [1, 84, 8], {"yolo_head": "v5", "labels": vision.PRIMARIES}, "YOLO v5"),
+        ([1, 64, 64, 3], [1, 300, 84], {"yolo_head": "v8"}, "YOLO v8"),
+        ([1, 3, 33, 65], [1, 5, 9, 17], {"labels": list("abcde")}, "masks transposed"),
+    ],
+)
+def test_shapes_that_could_mislead(takes, gives, options, added):
+    written = writers.write(flat(takes, gives), adapt=True, normalize="unit", **options)
+    assert any(adapter.startswith(added) for adapter in written.adapters)

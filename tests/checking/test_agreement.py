@@ -31,3 +31,13 @@ def test_real_models_can_be_checked(path):
 def test_mutants(runtime, tmp_path, first):
     judged = [mutants.judge(seed, runtime, tmp_path) for seed in range(first, first + 100)]
     assert list(filter(None, judged)) == []
+
+
+@corpus.each(
+    "path", sorted(corpus.ROOT.glob("models/tflm_person*int8.tflite")), lambda path: path.stem
+)
+def test_scales_along_an_axis_that_is_not_there(path, runtime, put, picture):
+    written = writers.write(path.read_bytes(), normalize="signed", adapt=True)
+    assert "quantization-axis" in {finding.code for finding in written.findings}
+    reply = runtime.attempt("image_classifier", put("a.tflite", written.data), picture("red"))
+    assert reply["outcome"] != "ok"

@@ -24,6 +24,7 @@ FORMS = {
     "audioset.csv": 'index,mid,display_name\n0,/m/1,cat\n1,/m/2,"big dog"\n2,/m/3,café\n',
     "excel.CSV": "sep=;\nClasses;\n;\nName;ID\ncat;0\nbig dog;1\n;\ncafé;2\n;\n",
     "pandas.csv": ",label\n0,cat\n1,big dog\n2,café\n",
+    "colours.csv": "name,count\ncat,2\nbig dog,3\ncafé,1\n",
     "bare.csv": "cat,0\nbig dog,1\ncafé,2\n",
     "column.csv": 'name\ncat\n"big dog"\ncafé\n',
     "table.tsv": "id\tname\n0\tcat\n1\tbig dog\n2\tcafé\n",
@@ -66,6 +67,11 @@ def test_every_form_gives_the_same_names(name, save):
 )
 def test_names_that_look_like_a_format_stay_as_they_are(names):
     assert read("a.txt", "\n".join(names), 3) == names
+
+
+def test_classes_may_be_named_by_numbers():
+    assert read("a.json", '{"1": 0, "10": 1, "2": 2}', 3) == ["1", "10", "2"]
+    assert read("a.json", '{"0": "2", "1": "0", "2": "1"}', 3) == ["2", "0", "1"]
 
 
 def test_yaml_scalars_stay_text():

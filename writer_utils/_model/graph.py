@@ -104,26 +104,31 @@ class Graph:
 
     def origin(self, position: int) -> int:
         """Returns the tensor that an output is made of, before reshapes, casts and the like."""
-        return self._trace(position)[0]
+        return self.trace(self.output_indices[position])[0]
 
     def last_operator(self, position: int) -> Operator | None:
         """Returns what computes the `origin` of an output."""
-        return self._trace(position)[1]
+        return self.trace(self.output_indices[position])[1]
 
     def ends_in(self, position: int, *names: str) -> bool:
         last = self.last_operator(position)
         return last is not None and last.name in names
 
     def constant(self, index: int) -> tuple[float, ...]:
-        """Returns the values of a small float32 or int32 constant, and nothing for others."""
-        code = {"FLOAT32": "f", "INT32": "i"}.get(self.tensor(index).type_name)
+        """Returns the values of a small constant of floats or integers, and else nothing."""
+        code = {"FLOAT32": "f", "INT32": "i", "INT64": "q"}.get(self.tensor(index).type_name)
         buffer = self._subgraph["tensors"][index]["buffer"]
         span = (
             buffer_span(self._root["buffers"][buffer]) if buffer and self._root["buffers"] else None
         )
-        if not code or not span or span.size % 4 or span.size > _MAX_CONSTANT:
+        if (
+            not code
+            or not span
+            or span.size % (size := struct.calcsize(code))
+            or span.size > _MAX_CONSTANT
+        ):
             return ()
-        return struct.unpack(f"<{span.size // 4}{code}", self._root.reader.read(span))
+        return struct.unpack(f"<{span.size // size}{code}", self._root.reader.read(span))
 
     def tensor(self, index: int, signature_key: str | None = None) -> TensorInfo:
         if not self._subgraph["tensors"]:
@@ -147,8 +152,8 @@ class Graph:
     def __str__(self) -> str:
         return f"{listed('input', self.inputs)} and {listed('output', self.outputs)}"
 
-    def _trace(self, position: int) -> tuple[int, Operator | None]:
-        wanted = self.output_indices[position]
+    def trace(self, wanted: int) -> tuple[int, Operator | None]:
+        """Like `origin` and `last_operator`, for the tensor at any index."""
         for table in reversed(self._subgraph["operators"]):
             if wanted in table["outputs"]:
                 name = self.code_of(table).name

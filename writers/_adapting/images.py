@@ -99,9 +99,9 @@ def _take_rgb(job: Job) -> None:
         rounding = 0.5 if old.type == "UINT8" and not old.quantization else 0
         inputs = edit.to_float(x), edit.constant(_LUMA, [1, 1, 1, 3]), edit.constant([rounding])
         grey = edit.apply(
-            "CONV_2D", *inputs, shape=old.shape, options={"stride_w": 1, "stride_h": 1}
+            "CONV_2D", *inputs, shape=[*old.shape[:3], 1], options={"stride_w": 1, "stride_h": 1}
         )
-        return edit.convert(grey, old)
+        return edit.convert(edit.reshape(grey, old.shape), old)
 
     edit.precede(0, edit.tensor([*old.shape[:3], 3], old.type, old.quantization), build)
     job.added.append("input converted from RGB to grey")

@@ -30,6 +30,8 @@ def wanted_activation(job: Job, position: int) -> str | None:
     wanted, last = job.settings.activation, last_activation(job.graph, position)
     if wanted in (None, "none", last):
         return None
+    if wanted == "softmax" and job.graph.outputs[position].shape.dims[1:] == (1,):
+        raise job.refusal("a softmax over one score is always 1. Use --activation sigmoid.")
     if last:
         raise job.refusal(f"output {position} has had a {last} already. Leave out --activation.")
     return wanted

@@ -34,7 +34,7 @@ def within_reach(model: ModelFile, runtimes: tuple[str, ...]) -> tuple[str, ...]
     }
     if model.extent.weights and not weights_fit_inside(model):
         lost.update(TASK_LIBRARY)
-    usual = tuple(runtime for runtime in USUAL if runtime in runtimes)
+    usual = tuple(runtime for runtime in USUAL if runtime in runtimes) or USUAL
     return tuple(runtime for runtime in usual if runtime not in lost) or usual
 
 

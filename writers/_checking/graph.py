@@ -89,6 +89,24 @@ def blockwise_quantization(subject: Subject) -> Faults:
             return
 
 
+@UNREACHABLE(error=NATIVE, says=["quantized_dimension must be in range"], fix="Convert it again")
+def quantization_axis(subject: Subject) -> Faults:
+    """A tensor with several scales has one for each index along its quantized axis."""
+    for tensor in _tables(subject, "tensors", "quantization"):
+        scaling = tensor["quantization"]
+        if "scale" in scaling and (count := scaling.span("scale", 4).size // 4) > 1:
+            axis, shape = scaling["quantized_dimension"], tensor["shape"]
+            if shape and shape[axis : axis + 1] != (count,):
+                cause = (
+                    f"{tensor['name']!r:.80} is {list(shape)}, with {count} scales along "
+                    f"axis {axis}."
+                )
+                yield Fault(
+                    _PLACE, cause, "No metadata can help. Convert it with a current converter."
+                )
+                return
+
+
 RULES = Rules(UNREACHABLE)
 
 

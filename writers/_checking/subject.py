@@ -73,6 +73,7 @@ class Subject:
         self.outputs = self._edges("output", model.graph.outputs)
         self._path = shlex.quote(f"./{path}" if path.startswith("-") else path)
         self._find_heads = heads
+        self.task_option = ""  # For a model that does not tell its task.
         self._files: dict[str, bytes | None] = {}
 
     @cached_property
@@ -89,12 +90,15 @@ class Subject:
         return self._files.get(name)
 
     def write(self, options: str = "") -> str:
-        return f"Run: tflite-metadata write {self._path} --in-place {options}".rstrip()
+        return (
+            f"Run: tflite-metadata write {self._path} --in-place {self.task_option}{options}"
+        ).rstrip()
 
     def adapt(self, options: str = "") -> str:
         return (
-            f"Run: tflite-metadata write {self._path} -o adapted.tflite --adapt {options}".rstrip()
-        )
+            f"Run: tflite-metadata write {self._path} -o adapted.tflite --adapt "
+            f"{self.task_option}{options}"
+        ).rstrip()
 
     def edit(self, change: str = "") -> str:
         """`apply` puts text files in the form that runtimes read, so `change` may be empty."""

@@ -85,6 +85,7 @@ _OPTIONS = [
     ),
     _option("--size", "WxH|N", "With --adapt: a size for a dynamic image, text or sound."),
     _option("--signature", "KEY", "With --adapt: the signature to keep. Default: the first"),
+    _option("--yolo-head", "", "With --adapt: the kind of a YOLO head. Default: detected"),
     _option("--coordinates", "", "With --adapt: how a YOLO head gives boxes. Default: detected"),
     _option(
         "--iou-threshold",

@@ -12,6 +12,7 @@ from writers._description import parts
 
 _CHANNEL_COUNTS = (1, 3, 4)
 _PIXEL_TYPES = ("FLOAT32", "FLOAT16", "UINT8", "INT8", "INT16")
+_LEAST_SIDE = 16
 _MOST_SEGMENTS = 16
 ID_TYPES = ("INT32", "INT64")
 
@@ -26,7 +27,10 @@ class ImageLayout(NamedTuple):
 
 
 def image_layout(tensor: TensorInfo) -> ImageLayout | None:
-    if tensor.shape.rank != 4 or tensor.type_name not in _PIXEL_TYPES:
+    dims, is_pixels = tensor.shape.dims, tensor.type_name in _PIXEL_TYPES
+    if is_pixels and len(dims) == 3 and dims[1] == dims[2] >= _LEAST_SIDE:
+        return ImageLayout(dims[1], dims[2], 1, False)  # Grey with no channel axis, as for MNIST.
+    if len(dims) != 4 or not is_pixels:
         return None
     _, second, third, last = tensor.shape
     if last in _CHANNEL_COUNTS:

@@ -45,6 +45,7 @@ class WriteOptions(TypedDict, total=False):
     adapt: bool | None
     size: Numbers | None
     signature: str | None
+    yolo_head: str | None
     coordinates: str | None
     iou_threshold: float | None
     max_boxes: int | None

@@ -21,6 +21,7 @@ CHOICES = {
     "score_transform": ("identity", "log", "inverse-logistic"),
     "activation": ("none", "sigmoid", "softmax"),
     "box_sizes": ("exponential", "linear"),
+    "yolo_head": ("v5", "v8", "end-to-end"),
     "coordinates": ("relative", "pixel"),
 }
 GENERAL_FIELDS = ("name", "version", "description", "author", "license")
@@ -78,6 +79,7 @@ class Settings:
     adapt: bool = _option(bool, False)
     size: tuple[int, ...] | None = _option(values.size)
     signature: str | None = _option(values.text)
+    yolo_head: str | None = _choice("yolo_head")
     coordinates: str | None = _choice("coordinates")
     iou_threshold: float | None = _option(values.fraction)
     max_boxes: int | None = _option(values.count)

@@ -61,8 +61,11 @@ def examine(source: Source, path: str, task: Task | None, runtimes: Sequence[str
         else:
             model = ModelFile(source)
             metadata = _metadata(model, found)
-            task = task or _assumed_task(model, metadata, found)
-            found += _of_task(Subject(model, metadata, path, task.heads), task)
+            likely = likely_tasks(model.graph, without_exporter_data(model, metadata))
+            task = task or _assumed_task(likely, found)
+            subject = Subject(model, metadata, path, task.heads)
+            subject.task_option = "" if likely == [task] else f"--task {task.name} "
+            found += _of_task(subject, task)
     except Error as error:
         found.append(_from_error("model-unreadable", "the file", error))
     return Report(task and task.name, _tidied(found, runtimes or known.ALL))
@@ -83,8 +86,8 @@ def _metadata(model: ModelFile, found: list[Finding]) -> Json:
         return {}
 
 
-def _assumed_task(model: ModelFile, metadata: Json, found: list[Finding]) -> Task:
-    first, *others = likely_tasks(model.graph, without_exporter_data(model, metadata))
+def _assumed_task(likely: list[Task], found: list[Finding]) -> Task:
+    first, *others = likely
     if others:
         cause = f"It is checked as {first.name}, but suits {others[0].name} as well."
         found.append(

@@ -23,7 +23,7 @@ from writers._drafting.draft import Draft, earlier_metadata
 from writers._drafting.general import describe_general
 from writers._drafting.options import WriteOptions
 from writers._drafting.settings import NEUTRAL, Settings, flag
-from writers._registry import likely_tasks, only_task, task_named
+from writers._registry import GENERAL, likely_tasks, only_task, task_named
 from writers._task import Task
 from writers._verbs.delivery import Built, Written, deliver, refusal
 
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _FOR_ANY_TASK = NEUTRAL | {"task", "config", "adapt", "signature"}
-_FOR_ADAPTERS = {"size", "signature", "coordinates", "iou_threshold", "max_boxes"}
+_FOR_ADAPTERS = {"size", "signature", "yolo_head", "coordinates", "iou_threshold", "max_boxes"}
 
 
 def write(
@@ -101,6 +101,11 @@ def _task(model: ModelFile, graph: Graph, settings: Settings, earlier: Json) -> 
             option for option in ("labels", "mean", "sample_rate") if getattr(settings, option)
         }
         task = only_task(model, likely_tasks(graph, earlier, options | found))
+        if task is GENERAL and settings.adapt and options:
+            raise Error(
+                f"{model.name} has {graph}, which suits no task, and no adapter can change that. "
+                "To describe it all the same, give --task general."
+            )
     if unused := sorted(options - task.options):
         raise Error(
             f"{model.name} has {graph}, and the task {task.name} has no use for "

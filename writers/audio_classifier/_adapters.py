@@ -12,6 +12,12 @@ def adapt(job: Job) -> None:
         raise job.refusal(
             "it takes a spectrogram, which no adapter computes. Export it with that step inside."
         )
+    tensor = job.graph.inputs[0]
+    if not tensor.type_name.startswith("FLOAT") and not tensor.quantization:
+        raise job.refusal(
+            f"its input {tensor} has no scale that says what a sample of 1.0 becomes. Export it "
+            "with a float32 input."
+        )
     sequences.fix_length(job, is_needed=True)
     sequences.take_type(job, 0, "FLOAT32")
     if job.serves(MEDIAPIPE) and job.graph.inputs[0].shape.rank > 1:

@@ -5,7 +5,7 @@ from writer_utils._model.graph import Graph
 from writers._checking.subject import flat_heads
 from writers._description import parts
 from writers._description.assembly import describe
-from writers._description.layouts import is_named, may_be_spectrogram
+from writers._description.layouts import image_layout, is_named, may_be_spectrogram
 from writers._drafting import heads
 from writers._drafting.draft import Draft
 from writers._task import Likelihood, Task, Web
@@ -39,7 +39,7 @@ def _likelihood(graph: Graph, metadata: Json) -> Likelihood:
         return Likelihood.DESCRIBED
     if is_named([tensor], "audio|wave|sound|spectro|mfcc|mel"):
         return Likelihood.HINTED
-    if tensor.shape.rank == 4:
+    if tensor.shape.rank == 4 or image_layout(tensor):
         return Likelihood.POSSIBLE if may_be_spectrogram(graph, metadata) else Likelihood.UNLIKELY
     is_long = tensor.default_shape.num_elements >= _SHORTEST_CLIP
     return Likelihood.POSSIBLE if is_long else Likelihood.UNLIKELY

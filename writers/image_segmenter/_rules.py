@@ -93,7 +93,7 @@ def masks_one_channel(subject: Subject) -> Faults:
         yield Fault(
             subject.outputs[0].place,
             "It has one channel, so every pixel is class 0.",
-            subject.adapt(),
+            subject.adapt("--for task-library"),
         )
 
 

@@ -19,9 +19,14 @@ def is_channels_first(graph: Graph, masks: TensorInfo) -> bool:
     if not image or masks.shape.rank != 4:
         return False
     _, second, third, last = masks.shape
-    fits_first = third * image.width == last * image.height
-    fits_last = second * image.width == third * image.height
-    return fits_first and (image.is_channels_first or not fits_last)
+    # Strides round a mask's size, by up to a pixel.
+    slack = max(image.width, image.height, 0)
+    off_if_first = abs(third * image.width - last * image.height)
+    off_if_last = abs(second * image.width - third * image.height)
+    is_closer = (
+        off_if_first <= off_if_last if image.is_channels_first else off_if_first < off_if_last
+    )
+    return off_if_first <= slack and is_closer
 
 
 def _is_masks(graph: Graph, tensor: TensorInfo) -> bool:

@@ -61,10 +61,12 @@ def _decode_ssd_head(job: Job) -> None:
         )
     activation = settings.activation or ("sigmoid" if options.get("sigmoid_score") else "none")
     labels = job.labels(head.classes)
-    has_background = labels and (len(labels) == head.classes - 1 or is_background(labels[0]))
+    has_background = labels and head.classes > 1 and is_background(labels[0])
     anchors = decoding.anchors_of(found)[: head.boxes]
     flat = [value for a in anchors for value in (a.y_center, a.x_center, a.height, a.width)]
     suppress(
         job, boxes, edit.activate(scores, activation), flat, head.classes - bool(has_background)
     )
+    if has_background:
+        job.added.append("the background class left out")
     job.added.append("SSD boxes decoded" + (", without their keypoints" if head.coords > 4 else ""))

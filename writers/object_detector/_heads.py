@@ -10,6 +10,9 @@ from writers.object_detector._roles import LOCATION, SCORE
 
 # The strides of YOLO's usual, P6, P2 and tiny variants.
 _STRIDES = (8, 16, 32), (8, 16, 32, 64), (4, 8, 16, 32), (16, 32)
+# An end-to-end head selects its best boxes, usually 300, with one of these operators.
+_SELECTING = "TOPK_V2", "NON_MAX_SUPPRESSION_V4", "NON_MAX_SUPPRESSION_V5"
+_USUAL_BOXES, _MOST_SELECTED = 300, 1000
 
 
 class SsdHead(NamedTuple):
@@ -77,15 +80,19 @@ def yolo_head(graph: Graph) -> YoloHead | None:
     tensor = graph.outputs[ranks.index(3)]
     _, second, last = tensor.default_shape
     is_mask = (second, last) == (image.height, image.width) or tensor.type_name in ID_TYPES
-    if is_mask or min(second, last) < 4 or max(second, last) < 5:
+    if is_mask or (min(second, last) < 5 and last != 6):
         return None
+    if graph.operators_named(*_SELECTING) or (second == _USUAL_BOXES and last < second):
+        return YoloHead("end-to-end", second, last, False)
     cells = {sum((image.height // s) * (image.width // s) for s in each) for each in _STRIDES}
-    for boxes, values, has_boxes_last in (last, second, True), (second, last, False):
+    for boxes, values, has_boxes_last in sorted(
+        [(last, second, True), (second, last, False)], reverse=True
+    ):
         if boxes in cells and values > 4:
             return YoloHead("v8", boxes, values, has_boxes_last)
         if boxes / 3 in cells and values > 5:
             return YoloHead("v5", boxes, values, has_boxes_last)
-    if last == 6:
+    if last == 6 and second <= _MOST_SELECTED:
         return YoloHead("end-to-end", second, last, False)
     if second < last:
         return YoloHead("v8", last, second, True) if second > 4 else None

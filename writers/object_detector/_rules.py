@@ -151,7 +151,9 @@ def box_properties(subject: Subject) -> Faults:
             cause = (
                 f"It is read as the boxes, and its BoundingBoxProperties are {box or 'missing'}."
             )
-            yield Fault(edge.place, cause, subject.write())
+            is_told = not box or subject.graph.ends_in(edge.position, POST_PROCESS)
+            change = "describe them so if they are, or else export them so"
+            yield Fault(edge.place, cause, subject.write() if is_told else subject.edit(change))
 
 
 @RULES(warning=NATIVE)

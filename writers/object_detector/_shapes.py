@@ -20,6 +20,8 @@ def has_four_outputs(graph: Graph) -> bool:
 def _class_count(graph: Graph, position: int) -> int | None:
     operator = post_process(graph)
     classes = operator.custom_options().get("num_classes") if operator else None
+    if recorded := graph.added_constant("num_classes"):
+        return int(recorded[0]) if 0 < recorded[0] < 1 << 31 else None
     return classes if isinstance(classes, int) and classes > 0 else None
 
 

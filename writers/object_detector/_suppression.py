@@ -1,11 +1,13 @@
 """Ending a graph in the four outputs of a standard detector."""
 
+import zlib
 from collections.abc import Sequence
 
 from writer_utils._editing.edit import Port, Tensor
 from writer_utils._editing.operations import Operations
 from writer_utils._model.graph import Graph
 from writers._adapting.job import Job
+from writers._drafting.settings import Settings
 from writers.object_detector._roles import POST_PROCESS, post_process
 
 # The options of `write` that are built in, with their defaults and the operator's names for them.
@@ -15,6 +17,7 @@ _OPERATOR_OPTIONS = {
     "iou_threshold": "nms_iou_threshold",
     "max_boxes": "max_detections",
 }
+_MARKED = "activation", "anchors", "box_scales", "box_sizes", "coordinates", "yolo_head"
 _OUTPUT_NAMES = "location", "category", "score", "count"
 _SMALLEST_SIZE = 1e-4  # A quantized size may be 0 or less, which has no logarithm.
 _MOST_BOXES = 10_000
@@ -28,6 +31,16 @@ def built_in(graph: Graph) -> dict[str, float]:
         stored = operator.custom_options()
         return {option: stored.get(name, 0) for option, name in _OPERATOR_OPTIONS.items()}
     return {}
+
+
+def marks(settings: Settings) -> dict[str, str]:
+    """Returns a tensor name for each option of decoding that is given, which tells its value."""
+    values = {option: getattr(settings, option) for option in _MARKED}
+    return {
+        option: f"{option}={zlib.crc32(value.data) if option == 'anchors' else value}"
+        for option, value in values.items()
+        if value is not None
+    }
 
 
 def wanted(job: Job, option: str) -> float:
@@ -55,12 +68,15 @@ def suppress(
     inputs = [boxes, scores, edit.constant(anchors, [len(anchors) // 4, 4], name="anchors")]
     outputs = [edit.tensor(shape) for shape in ([1, count, 4], [1, count], [1, count], [1])]
     edit.operator(POST_PROCESS, inputs, outputs, options)
-    give_outputs(edit, outputs)
+    give_outputs(job, outputs)
     job.added.append(
         "non-maximum suppression: scores over {nms_score_threshold:g}, IoU {nms_iou_threshold:g}, "
         "at most {max_detections} boxes".format(**options)
     )
 
 
-def give_outputs(edit: Operations, tensors: Sequence[Tensor]) -> None:
+def give_outputs(job: Job, tensors: Sequence[Tensor]) -> None:
+    edit = job.edit
+    for mark in marks(job.settings).values():  # Lets a later write tell a repeat from a change.
+        edit.constant([0], name=mark)
     edit.outputs = [Port(t, name, name) for t, name in zip(tensors, _OUTPUT_NAMES, strict=True)]

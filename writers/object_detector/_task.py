@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 from writer_utils._errors import Error
 from writer_utils._flatbuffer.encoder import encode
@@ -21,12 +20,12 @@ from writers.object_detector import _rules
 from writers.object_detector._adapters import adapt
 from writers.object_detector._heads import has_ssd_head
 from writers.object_detector._known import known_roles, known_ssd_head
-from writers.object_detector._roles import CATEGORY, LOCATION, SCORE, Roles
+from writers.object_detector._roles import CATEGORY, LOCATION, POST_PROCESS, SCORE, Roles
 from writers.object_detector._shapes import ANY_DETECTOR, has_four_outputs
-from writers.object_detector._suppression import built_in
-from writers.object_detector._writer import GENERAL, describe_detector
+from writers.object_detector._suppression import built_in, marks
+from writers.object_detector._writer import BOX_ORDER, GENERAL, describe_detector
 
-_ADAPTER_OPTIONS = frozenset({"coordinates", "iou_threshold", "max_boxes"})
+_ADAPTER_OPTIONS = frozenset({"yolo_head", "coordinates", "iou_threshold", "max_boxes"})
 
 
 def _describe(draft: Draft) -> None:
@@ -41,18 +40,10 @@ def _describe(draft: Draft) -> None:
 
 def _describe_four_outputs(draft: Draft) -> None:
     graph, built = draft.graph, built_in(draft.graph)
-    if not built:
+    if built:
+        _accept_only_repeats(draft, built)
+    else:
         _refuse_unused(draft, decoding.OPTIONS | _ADAPTER_OPTIONS)
-    for option, value in built.items():
-        given = getattr(draft.settings, option)
-        if given is not None and math.isclose(given, value, rel_tol=1e-6):
-            unset: dict[str, Any] = {option: None}
-            draft.settings = replace(draft.settings, **unset)
-        elif given is not None:
-            raise Error(
-                f"{draft.model.name} has a {flag(option)} of {value:g} built in by an adapter. To "
-                "change it, adapt the original model again."
-            )
     roles = known_roles(
         graph, replace(draft.settings, roles=()) if built else draft.settings, draft.earlier
     )
@@ -93,6 +84,25 @@ def _describe_yolo_head(draft: Draft) -> None:
     heads.describe_scores(draft, [position])
 
 
+def _accept_only_repeats(draft: Draft, built: dict[str, float]) -> None:
+    """An option that an adapter has built in may be given again, and then does nothing."""
+    settings = draft.settings
+    changed = [
+        option for option, mark in marks(settings).items() if not draft.graph.has_added(mark)
+    ]
+    for option, value in built.items():
+        if (given := getattr(settings, option)) is not None and not math.isclose(
+            given, value, rel_tol=1e-6
+        ):
+            changed.append(option)
+    if changed:
+        raise Error(
+            f"{draft.model.name} has another {flag(changed[0])} built in by an adapter. To change "
+            "it, adapt the original model again."
+        )
+    draft.settings = replace(settings, score_threshold=None)
+
+
 def _refuse_unused(draft: Draft, options: frozenset[str]) -> None:
     if unused := draft.settings.given & options:
         raise Error(
@@ -103,6 +113,11 @@ def _refuse_unused(draft: Draft, options: frozenset[str]) -> None:
 def _start(draft: Draft, roles: Roles) -> None:
     image = usual.image_md(draft.graph.inputs)
     draft.start(describe_detector(draft.graph, GENERAL, image, roles, {}), needs_names=True)
+    entry = draft.outputs[roles.index(LOCATION)]
+    box = parts.content(entry, "BoundingBoxProperties") or {}
+    if draft.graph.ends_in(roles.index(LOCATION), POST_PROCESS):  # Then the graph knows better.
+        box.pop("coordinate_type", None)
+        box["index"] = BOX_ORDER
 
 
 TASK = Task(

@@ -44,7 +44,7 @@ _DESCRIPTIONS = {
     COUNT: "How many of the boxes are filled in.",
 }
 # The positions of left, top, right and bottom in boxes that are stored as y, x, y, x.
-_BOX_ORDER = (1, 0, 3, 2)
+BOX_ORDER = (1, 0, 3, 2)
 
 
 class MetadataWriter(metadata_writer.MetadataWriter):
@@ -117,7 +117,7 @@ def describe_detector(
     if LOCATION in entries:
         entries[LOCATION]["content"] = {
             "content_properties_type": "BoundingBoxProperties",
-            "content_properties": {"index": _BOX_ORDER, "type": "BOUNDARIES"},
+            "content_properties": {"index": BOX_ORDER, "type": "BOUNDARIES"},
         }
     for entry in grouped:
         entry["content"]["range"] = {"min": 2, "max": 2}

@@ -2,17 +2,21 @@
 
 from writer_utils._editing.edit import Tensor
 from writer_utils._errors import plural
+from writer_utils._model.graph import Operator
 from writers._adapting.images import image_size
 from writers._adapting.job import Job
 from writers._drafting.defaults import exporter_data
 from writers.object_detector._heads import YoloHead
 from writers.object_detector._suppression import give_outputs, log_sizes, suppress, wanted
 
+_JOINING_OR_PICKING = "CONCATENATION", "SLICE", "STRIDED_SLICE"
+_MOST_STEPS = 8
 _MOST_RELATIVE = 2.0  # A box's centre or corner may lie outside the image, but not this far.
 
 
 def adapt_yolo(job: Job, head: YoloHead) -> None:
     job.forget_outputs()
+    head = head._replace(kind=job.settings.yolo_head or head.kind)
     _require_detection(job, head)
     edit = job.edit
     rows = edit.to_float(edit.outputs[0].tensor)
@@ -43,16 +47,50 @@ def _keep_best(job: Job, rows: Tensor) -> None:
     if job.settings.iou_threshold:
         raise job.refusal("an end-to-end head suppresses no boxes. Leave out --iou-threshold.")
     edit.constant([most], name="max_boxes")  # Lets a later write see what was asked for.
+    if classes := _selected_classes(job):
+        edit.constant([classes], name="num_classes")
     count = min(most, rows.shape[1])
     scores, order = edit.tensor([count]), edit.tensor([count], "INT32")
     unsorted = edit.reshape(edit.columns(rows, [4]), [rows.shape[1]])
     edit.operator("TOPK_V2", [unsorted, edit.constant([count], [], "INT32")], [scores, order])
     best = edit.apply("GATHER", rows, order, shape=[1, count, 6], options={"axis": 1})
     (corners,) = _relative(job, edit.columns(best, [1, 0, 3, 2]))
-    classes, scores = (edit.reshape(x, [1, count]) for x in (edit.columns(best, [5]), scores))
+    ids, scores = (edit.reshape(x, [1, count]) for x in (edit.columns(best, [5]), scores))
     are_kept = edit.exceeds(scores, edit.constant([threshold], name="score_threshold"))
-    give_outputs(edit, [corners, classes, scores, edit.reduce("SUM", are_kept)])
+    give_outputs(job, [corners, ids, scores, edit.reduce("SUM", are_kept)])
     job.added.append(f"scores over {threshold:g} kept, at most {plural(count, 'box')}")
+
+
+def _selected_classes(job: Job) -> int | None:
+    """Returns how many classes an end-to-end head chooses among, if anything tells."""
+    graph, source = job.graph, _source_of_last_values(job)
+    if source and source.name == "FLOOR_MOD" and len(source.inputs) == 2:
+        return int(max(graph.constant(source.inputs[1]), default=0)) or None
+    if source and source.name == "ARG_MAX" and len(source.inputs) == 2:
+        dims, axes = (
+            graph.tensor(source.inputs[0]).default_shape.dims,
+            graph.constant(source.inputs[1]),
+        )
+        return (
+            dims[int(axes[0]) % len(dims)] if dims and axes and abs(axes[0]) < len(dims) else None
+        )
+    exported = exporter_data(job.model)
+    return (
+        len(exported[0]["names"])
+        if exported and isinstance(exported[0]["names"], dict | list)
+        else None
+    )
+
+
+def _source_of_last_values(job: Job) -> Operator | None:
+    """Returns what computes the end of each row: the scores, or an end-to-end head's class."""
+    operator = job.graph.last_operator(0)
+    for _ in range(_MOST_STEPS):
+        if not operator or not operator.inputs or operator.name not in _JOINING_OR_PICKING:
+            break
+        is_joined = operator.name == "CONCATENATION"
+        operator = job.graph.trace(operator.inputs[-1 if is_joined else 0])[1]
+    return operator
 
 
 def _relative(job: Job, *pairs: Tensor) -> list[Tensor]:
@@ -81,31 +119,42 @@ def _holds_only_fractions(job: Job) -> bool:
 
 
 def _require_detection(job: Job, head: YoloHead) -> None:
-    exported = exporter_data(job.model)
-    kind = exported[0].get("task", "detect") if exported else "detect"
-    labels = job.labels(head.classes)
-    extra = head.classes - len(labels) if head.classes and labels else 0
-    if kind != "detect":
-        cause = f"its exporter calls it a {kind!r:.20} model"
-    elif len(job.graph.outputs) > 1:
-        cause = "its second output holds the masks of a segmentation head"
-    elif head.kind == "v8" and _has_extra_block(job, head):
-        cause = "its rows hold more than boxes and scores, as a pose or segmentation head's do"
-    elif extra > 1:
+    if cause := _other_head(job, head):
         raise job.refusal(
-            f"its rows have room for {head.classes} classes, and there are "
-            f"{len(labels or ())} labels. "
-            "Give the labels that it was trained with. A pose or segmentation head "
-            "cannot be adapted."
+            f"{cause}. Runtimes have no task for pose, segmentation or rotated boxes: export a "
+            "detection model, or run this one with LiteRT."
         )
-    elif -1 in job.graph.outputs[0].shape.dims[1:]:
+    if -1 in job.graph.outputs[0].shape.dims[1:]:
         raise job.refusal("its number of boxes is dynamic. Export it with a fixed input size.")
-    else:
-        return
-    raise job.refusal(
-        f"{cause}. Runtimes have no task for pose, segmentation or rotated boxes: export a "
-        "detection model, or run this one with LiteRT."
-    )
+    labels, source = job.labels(head.classes), _source_of_last_values(job)
+    extra = head.classes - len(labels) if head.classes is not None and labels else 0
+    if extra > 1 or (extra == 1 and not head.has_boxes_last) or head.classes == 0:
+        raise job.refusal(
+            f"as a {head.kind} head, its rows have room for "
+            f"{plural(head.classes or 0, 'class')}, and "
+            f"there are {plural(len(labels or ()), 'label')}. Give the labels that it was trained "
+            "with, or its kind with --yolo-head. A pose or segmentation head cannot be adapted."
+        )
+    is_activated = head.classes is None or (source and source.name in ("LOGISTIC", "SOFTMAX"))
+    if job.settings.activation not in (None, "none") and is_activated:
+        raise job.refusal("its scores are not logits. Leave out --activation.")
+
+
+def _other_head(job: Job, head: YoloHead) -> str | None:
+    """Returns what shows that a head does more than detect."""
+    exported = exporter_data(job.model)
+    if exported and (kind := exported[0].get("task", "detect")) != "detect":
+        return f"its exporter calls it a {kind!r:.20} model"
+    if len(job.graph.outputs) > 1:
+        return "its second output holds the masks of a segmentation head"
+    if head.classes is None and head.values != 6:
+        return (
+            f"its rows hold {head.values} values, and an end-to-end head's hold 6 (if it is "
+            "of another kind, give --yolo-head)"
+        )
+    if head.kind == "v8" and _has_extra_block(job, head):
+        return "its rows hold more than boxes and scores, as a pose or segmentation head's do"
+    return None
 
 
 def _has_extra_block(job: Job, head: YoloHead) -> bool:

@@ -35,8 +35,12 @@ def from_document(document: Any, file: UserFile) -> Numbered:
     if isinstance(labels, list):
         found = _from_records(labels) or _complete(list(enumerate(map(_name, labels))))
     elif isinstance(labels, dict):
-        found = _complete([(as_index(k), _name(v)) for k, v in labels.items()]) or _complete(
-            [(as_index(v), _name(k)) for k, v in labels.items()]
+        by_index = _complete([(as_index(key), _name(value)) for key, value in labels.items()])
+        by_name = _complete([(as_index(value), _name(key)) for key, value in labels.items()])
+        # Classes may be named by numbers, as in {"10": 2}. Only an index is a bare number then.
+        are_indices = all(type(value) is int for value in labels.values())
+        found = (
+            (by_name if are_indices and "id2label" not in document else None) or by_index or by_name
         )
     if found is None:
         raise Error(

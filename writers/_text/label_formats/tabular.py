@@ -1,6 +1,7 @@
 """Labels in CSV and TSV."""
 
 import re
+from functools import partial
 
 from writer_utils._errors import Error
 from writers._text.label_formats.numbering import Numbered, as_index
@@ -32,6 +33,7 @@ NAME_COLUMNS = (
     "classes",
 )
 _HEADER_REACH = 10
+_SUFFIXES = ".csv", ".tsv"
 
 
 def column_key(title: str) -> str:
@@ -41,15 +43,16 @@ def column_key(title: str) -> str:
 def from_table(file: UserFile, classes: int | None) -> Numbered | None:
     """A file with another suffix is a table only if it has a header or is one row of names."""
     lines = [line for line in file.lines() if line]
+    is_header = partial(_is_header, is_table=file.suffix in _SUFFIXES)
     for delimiter in DELIMITERS:
-        if any(_is_header(line.split(delimiter)) for line in lines[:_HEADER_REACH]) and (
-            found := _with_header(_rows(file, delimiter), file)
-        ):
-            return found
+        if any(is_header(line.split(delimiter)) for line in lines[:_HEADER_REACH]):
+            rows = _rows(file, delimiter)
+            for start in (n for n, row in enumerate(rows) if is_header(row)):
+                return _with_header(rows[start:], file)
     delimiter = max(DELIMITERS, key=lambda mark: sum(mark in line for line in lines))
     if len(lines) == 1 and len(row := read_rows(file, delimiter)[0]) == classes:
         return Numbered.in_order(row)
-    if file.suffix in (".csv", ".tsv") and lines:
+    if file.suffix in _SUFFIXES and lines:
         is_split = all(delimiter in line for line in lines[_HEADER_REACH:] or lines[-1:])
         return _without_header(_rows(file, delimiter if is_split else "\t"), classes, file)
     return None
@@ -59,20 +62,23 @@ def _rows(file: UserFile, delimiter: str) -> list[list[str]]:
     return [row for row in map(without_final_blanks, read_rows(file, delimiter)) if row]
 
 
-def _is_header(cells: list[str]) -> bool:
+def _is_header(cells: list[str], is_table: bool) -> bool:
     keys = set(map(column_key, cells))
-    known = keys & {*INDEX_COLUMNS, *NAME_COLUMNS}
+    if (
+        len(cells) < 2
+        or not keys & set(NAME_COLUMNS)
+        or any(as_index(c) is not None for c in cells)
+    ):
+        return False
     has_blank_index = not cells[0].strip(' "')  # As pandas writes it.
-    return len(cells) > 1 and bool(keys & set(NAME_COLUMNS)) and (len(known) > 1 or has_blank_index)
+    has_two_titles = len(keys & {*INDEX_COLUMNS, *NAME_COLUMNS}) > 1
+    return has_two_titles or has_blank_index or (is_table and all(c.strip(' "') for c in cells))
 
 
-def _with_header(rows: list[list[str]], file: UserFile) -> Numbered | None:
-    start = next((n for n, row in enumerate(rows) if _is_header(row)), None)
-    if start is None:
-        return None
-    header, body = list(map(column_key, rows[start])), rows[start + 1 :]
-    body = [row for row in body if row != rows[start]]
+def _with_header(rows: list[list[str]], file: UserFile) -> Numbered:
+    header, body = list(map(column_key, rows[0])), [row for row in rows if row != rows[0]]
     titled = [header.index(k) for k in (*INDEX_COLUMNS, "", *NAME_COLUMNS) if k in header]
+    titled = titled if len(titled) > 1 else []  # A lone column of numbers holds the names.
     numbers = next((c for c in titled if 2 * _count_indices(body, c) > len(body)), None)
     columns = [header.index(k) for k in NAME_COLUMNS if k in header and header.index(k) != numbers]
     names = [next((row[c] for c in columns if _cell(row, c)), "") for row in body]
