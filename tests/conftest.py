@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from tests import corpus, runtimes
 from tests.tiny import samples
-from writers._command import main
+from writers._command.group import main
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")

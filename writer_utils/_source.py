@@ -2,10 +2,10 @@
 
 import io
 import os
+import struct
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from struct import Struct
+from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
 
 from writer_utils._errors import Error
@@ -19,7 +19,10 @@ StrPath: TypeAlias = str | os.PathLike[str]
 BytesOrPath: TypeAlias = Buffer | StrPath
 Progress: TypeAlias = Callable[[int, int], None]  # Takes the bytes written, and the total.
 
+_PAGE = 2048
+_MAX_PAGES = 4096
 _CHUNK = 1 << 20
+_KERNEL_CHUNK = 64 << 20
 
 
 class Span(NamedTuple):
@@ -39,6 +42,7 @@ class Source(ABC):
     def __init__(self, name: str, size: int) -> None:
         self.name = name
         self.size = size
+        self._pages: dict[int, bytes] = {}
 
     @abstractmethod
     def read(self, start: int, size: int) -> bytes | memoryview:
@@ -48,8 +52,18 @@ class Source(ABC):
     def stream(self) -> BinaryIO:
         """Returns the whole source as a file object, which the caller leaves open."""
 
-    def unpack(self, layout: Struct, start: int) -> tuple[Any, ...]:
-        return layout.unpack(self.read(start, layout.size))
+    def unpack(self, layout: struct.Struct, start: int) -> tuple[Any, ...]:
+        """Keeps a few pages, since tables are read a number at a time and lie in clusters."""
+        try:
+            return layout.unpack_from(self._pages[start // _PAGE], start % _PAGE)
+        except (KeyError, struct.error):
+            self.require(start, layout.size)
+        if len(self._pages) >= _MAX_PAGES:
+            self._pages.clear()
+        first = start - start % _PAGE
+        page = self.read(first, min(max(_PAGE, start + layout.size - first), self.size - first))
+        self._pages[start // _PAGE] = bytes(page[: _PAGE + 8])
+        return layout.unpack_from(page, start - first)
 
     def copy(self, span: Span, file: IO[bytes]) -> Iterator[int]:
         """Writes `span` a chunk at a time, and yields the size of each."""
@@ -94,7 +108,7 @@ class MemorySource(Source):
         is_whole = isinstance(owner, bytes) and len(owner) == self.size
         return io.BytesIO(owner if is_whole else self._view)
 
-    def unpack(self, layout: Struct, start: int) -> tuple[Any, ...]:
+    def unpack(self, layout: struct.Struct, start: int) -> tuple[Any, ...]:
         if not 0 <= start <= self.size - layout.size:  # Spares a call on the hottest path.
             self.require(start, layout.size)
         return layout.unpack_from(self._view, start)
@@ -114,6 +128,23 @@ class FileSource(Source):
         if len(data) != size:
             raise Error(f"{self.name} shrank while it was being read. Try again.")
         return data
+
+    def copy(self, span: Span, file: IO[bytes]) -> Iterator[int]:
+        """Lets the kernel copy a long run, or share its blocks, where it can."""
+        position = span.start
+        if span.size > _CHUNK and hasattr(os, "copy_file_range"):
+            # Where it cannot, or a disk is full, the plain way below works or says what is wrong.
+            with suppress(OSError):
+                target = file.fileno()
+                file.flush()
+                while size := min(span.end - position, _KERNEL_CHUNK):
+                    if not (
+                        size := os.copy_file_range(self._file.fileno(), target, size, position)
+                    ):
+                        break
+                    position += size
+                    yield size
+        yield from super().copy(Span(position, span.end - position), file)
 
     def stream(self) -> BinaryIO:
         self._file.seek(0)

@@ -1,41 +1,43 @@
 """Writes metadata into .tflite models, so that MediaPipe, the Task Library and ML Kit run them."""
 
-import sys
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-import writer_utils
-from writer_utils import Error, MetadataWarning
-from writers import (
-    audio_classifier,
-    bert_nl_classifier,
-    bert_question_answerer,
-    image_classifier,
-    image_embedder,
-    image_segmenter,
-    metadata,
-    metadata_info,
-    metadata_schema_py_generated,
-    metadata_writer,
-    nl_classifier,
-    object_detector,
-    schema_py_generated,
-    text_embedder,
-)
-from writers._alias import install_as_tflite_support
-from writers._checking.rules import Finding
-from writers._inference.results import Prediction
-from writers._verbs.bundle import bundle
-from writers._verbs.card import card
-from writers._verbs.check import check
-from writers._verbs.codegen import codegen
-from writers._verbs.copy import copy
-from writers._verbs.delivery import Written
-from writers._verbs.folder import apply, extract
-from writers._verbs.predict import predict
-from writers._verbs.read import ModelInfo, read
-from writers._verbs.show import show
-from writers._verbs.strip import strip
-from writers._verbs.suggest import Suggestion, suggest_normalization
-from writers._verbs.write import write
+if TYPE_CHECKING:
+    import writer_utils
+    from writer_utils import Error, MetadataWarning
+    from writers import (
+        audio_classifier,
+        bert_nl_classifier,
+        bert_question_answerer,
+        image_classifier,
+        image_embedder,
+        image_segmenter,
+        metadata,
+        metadata_info,
+        metadata_schema_py_generated,
+        metadata_writer,
+        nl_classifier,
+        object_detector,
+        schema_py_generated,
+        text_embedder,
+    )
+    from writers._alias import install_as_tflite_support
+    from writers._checking.rules import Finding
+    from writers._inference.results import Prediction
+    from writers._verbs.bundle import bundle
+    from writers._verbs.card import card
+    from writers._verbs.check import check
+    from writers._verbs.codegen import codegen
+    from writers._verbs.copy import copy
+    from writers._verbs.delivery import Written
+    from writers._verbs.folder import apply, extract
+    from writers._verbs.predict import predict
+    from writers._verbs.read import ModelInfo, read
+    from writers._verbs.show import show
+    from writers._verbs.strip import strip
+    from writers._verbs.suggest import Suggestion, suggest_normalization
+    from writers._verbs.write import write
 
 __all__ = [
     "Error",
@@ -76,5 +78,40 @@ __all__ = [
     "writer_utils",
 ]
 
-# Lets `from writers.writer_utils import load_file` work, as it did under the old package's name.
-sys.modules["writers.writer_utils"] = writer_utils
+# Where each name is that is not a module. Loading on first use keeps the command quick to start.
+_HOMES = {
+    "writer_utils": ["Error", "MetadataWarning"],
+    "writers._alias": ["install_as_tflite_support"],
+    "writers._checking.rules": ["Finding"],
+    "writers._inference.results": ["Prediction"],
+    "writers._verbs.delivery": ["Written"],
+    "writers._verbs.folder": ["apply", "extract"],
+    "writers._verbs.read": ["ModelInfo", "read"],
+    "writers._verbs.suggest": ["Suggestion", "suggest_normalization"],
+    **{
+        f"writers._verbs.{verb}": [verb]
+        for verb in (
+            "bundle",
+            "card",
+            "check",
+            "codegen",
+            "copy",
+            "predict",
+            "show",
+            "strip",
+            "write",
+        )
+    },
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'writers' has no attribute {name!r}")
+        home = next((module for module, names in _HOMES.items() if name in names), None)
+        value = getattr(import_module(home), name) if home else import_module(f"writers.{name}")
+        return globals().setdefault(name, value)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -7,12 +7,7 @@ from writer_utils._container.model_file import ModelFile
 from writer_utils._errors import Error, joined_words
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
-from writers._checking import common
-from writers._checking.runtimes import ANDROID_STUDIO
-from writers._description.assembly import assemble
-from writers._description.layouts import ANY_SHAPES
-from writers._drafting import heads, images
-from writers._drafting.draft import Draft
+from writers._general import _task as general
 from writers._task import Likelihood, Task
 
 # Of two that are equally likely, `check` assumes the earlier.
@@ -28,24 +23,7 @@ _SUBPACKAGES = (
     "bert_question_answerer",
 )
 
-
-def _describe_any(draft: Draft) -> None:
-    draft.start(assemble(draft.graph, {}, [], []))
-    if draft.settings.mean or draft.settings.std:
-        images.describe_image(draft)
-    heads.describe_heads(draft)
-
-
-GENERAL = Task(
-    "general",
-    ANY_SHAPES,
-    heads.OPTIONS | images.OPTIONS,
-    _describe_any,
-    common.RULES,
-    [],
-    lambda graph, metadata: Likelihood.FALLBACK,
-    runtimes=ANDROID_STUDIO,
-)
+GENERAL = general.TASK
 TASKS: dict[str, Task] = {
     **{name: import_module(f"writers.{name}._task").TASK for name in _SUBPACKAGES},
     GENERAL.name: GENERAL,

@@ -1,22 +1,31 @@
 """What the verbs know of a task.
 
-Each task's subpackage defines one `TASK` in `_task`, and a function `pipeline` in `_inference`,
-which is imported only to run a model.
+A task's subpackage has these modules, of which the last three are imported only when needed:
+
+- `_task` defines `TASK`.
+- `_rules` defines `RULES`, and `heads`, which finds its labels and calibration.
+- `_adapters` defines `adapt`, which adds to a `Job` whatever the model needs.
+- `_inference` defines `pipeline`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import IntEnum
-from typing import NamedTuple
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
-from writers._adapting.job import Job
-from writers._checking.rules import Rules
 from writers._checking.runtimes import ANDROID_STUDIO, NATIVE
-from writers._checking.subject import Head, Subject
 from writers._description import parts
 from writers._description.layouts import Shapes, is_named
 from writers._drafting.draft import Draft
+
+if TYPE_CHECKING:
+    from writers._adapting.job import Job
+    from writers._checking.rules import Rules
+    from writers._checking.subject import Head, Subject
+    from writers._inference.runner import Pipeline
 
 
 class Likelihood(IntEnum):
@@ -44,8 +53,6 @@ class Task(NamedTuple):
     Attributes:
         options: The options of `write` that it has a use for.
         describe: Fills in a draft.
-        adapters: The steps of `--adapt`, each of which adds only what is needed.
-        heads: Where its rules find labels and calibration.
         runtimes: Those that have this task.
     """
 
@@ -53,12 +60,25 @@ class Task(NamedTuple):
     shapes: Shapes
     options: frozenset[str]
     describe: Callable[[Draft], None]
-    rules: Rules
-    adapters: Sequence[Callable[[Job], None]]
     likelihood: Callable[[Graph, Json], Likelihood] = lambda graph, metadata: Likelihood.CERTAIN
-    heads: Callable[[Subject], list[Head]] = lambda subject: []
     runtimes: tuple[str, ...] = NATIVE + ANDROID_STUDIO
     web: Web | None = None
+
+    @property
+    def rules(self) -> "Rules":
+        return cast("Rules", self._part("_rules").RULES)
+
+    def heads(self, subject: "Subject") -> "list[Head]":
+        return list(self._part("_rules").heads(subject))
+
+    def adapt(self, job: "Job") -> None:
+        self._part("_adapters").adapt(job)
+
+    def pipeline(self, subject: "Subject", locale: str | None) -> "Pipeline":
+        return cast("Pipeline", self._part("_inference").pipeline(subject, locale))
+
+    def _part(self, name: str) -> ModuleType:
+        return import_module(f"{self.describe.__module__.rpartition('.')[0]}.{name}")
 
 
 def as_classifier(graph: Graph, metadata: Json) -> Likelihood:

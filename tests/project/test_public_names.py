@@ -43,7 +43,12 @@ def test_the_public_names_are_these(name):
 def test_every_other_module_is_private():
     for package in writers, writer_utils:
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            assert "._" in module.name or module.name in PUBLIC or "generated" in module.name
+            assert (
+                "._" in module.name
+                or module.name in PUBLIC
+                or "generated" in module.name
+                or module.name == "writers.writer_utils"
+            )
 
 
 @pytest.mark.parametrize("task", TASKS.split())

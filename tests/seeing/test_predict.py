@@ -134,8 +134,7 @@ def test_refusals(model, sample, message, command, put, picture):
 
 def test_without_the_extra_the_error_gives_the_install_command(put, picture):
     program = (
-        "import sys; sys.modules['ai_edge_litert'] = None; from writers._command import "
-        "main; main()"
+        "import sys; sys.modules['ai_edge_litert'] = None; from writers._command import run; run()"
     )
     arguments = "predict", put("model.tflite", DETECTOR), picture("red")
     done = subprocess.run(

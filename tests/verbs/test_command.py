@@ -8,7 +8,7 @@ import pytest
 
 import writers
 from tests.tiny import vision
-from writers._command import main
+from writers._command.group import main
 from writers._drafting.options import WriteOptions
 from writers._drafting.settings import Settings
 
@@ -75,14 +75,14 @@ def test_messages_go_to_stderr(command, arguments, status, message):
     assert message in command(*arguments, status=status).stderr
 
 
-@pytest.mark.parametrize("name", main.commands)
+@pytest.mark.parametrize("name", main.list_commands(None))
 def test_each_command_has_an_example_and_a_function(command, name):
     assert f"tflite-metadata {name}" in command(name, "--help").stdout
     assert callable(getattr(writers, name.replace("-", "_")))
 
 
 def test_the_options_are_the_keywords():
-    options = {parameter.name for parameter in main.commands["write"].params} - {"ssd"}
+    options = {parameter.name for parameter in main.get_command(None, "write").params} - {"ssd"}
     keywords = set(inspect.signature(writers.write).parameters) - {"options", "progress"}
     settings = {field.name for field in dataclasses.fields(Settings)} - {"given"}
     assert options - keywords == settings == set(WriteOptions.__annotations__)

@@ -5,7 +5,7 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from writer_utils._errors import Error
 from writer_utils._source import Source, Span
@@ -30,8 +30,7 @@ _ZIP_ERRORS = (
 )
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     """A packed file. `info` holds the date and attributes that it had in its old archive."""
 
     data: bytes

@@ -13,11 +13,9 @@ from writer_utils._errors import Error, plural
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._flatbuffer.reader import Table
 from writer_utils._metadata import encode_metadata, file_names, min_parser_version
-from writer_utils._model.extent import Extent, measure
+from writer_utils._model.extent import MAX_FLATBUFFER, Extent, measure
 from writer_utils._schemas import MODEL
 from writer_utils._source import Span
-
-MAX_FLATBUFFER = (1 << 31) - 1
 
 
 class Original(NamedTuple):

@@ -6,23 +6,16 @@ from writer_utils._container.entries import carried_fields
 from writer_utils._container.head import build_head
 from writer_utils._container.model_file import ModelFile
 from writer_utils._container.output import Output, patched
-from writer_utils._container.splice import MAX_FLATBUFFER, Original, moved_positions, original_of
+from writer_utils._container.splice import Original, moved_positions, original_of
 from writer_utils._editing.edit import GraphEdit
 from writer_utils._errors import Error
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._flatbuffer.encoder import Reference
-from writer_utils._model.extent import buffer_span
+from writer_utils._model.extent import MAX_FLATBUFFER, buffer_span
 from writer_utils._source import Span
 
 _ALIGNMENT = 64
 _LENGTH_SIZE = 4
-_ROOM_FOR_HEADS = 32 << 20
-
-
-def weights_fit_inside(model: ModelFile) -> bool:
-    return (
-        model.extent.end + _ALIGNMENT * len(model.extent.outside) < MAX_FLATBUFFER - _ROOM_FOR_HEADS
-    )
 
 
 def apply_edit(
@@ -36,7 +29,7 @@ def apply_edit(
 
     body, tail = original.span, list[bytes | Span]()
     places = {data: data.start for data in original.extent.outside.values()}
-    if moves_weights_inside:
+    if moves_weights_inside and places:
         body, tail, places = _as_vectors(original)
         for index, buffer in enumerate(buffers):
             if buffer["offset"] > 1:

@@ -1,7 +1,7 @@
 """Lazy, checked reading. The generated accessors trust every offset and length they meet."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from struct import Struct
 from typing import Any, overload
 
@@ -16,6 +16,11 @@ _TABLE_COST = 64
 _ALLOWANCE_PER_BYTE = 32
 _MIN_ALLOWANCE = 1 << 20
 _MAX_ALLOWANCE = 256 << 20
+
+
+@lru_cache(maxsize=256)
+def _array(count: int, scalar_format: str) -> Struct:
+    return Struct(f"<{count}{scalar_format[1]}")
 
 
 class Reader:
@@ -45,7 +50,8 @@ class Reader:
 
     def numbers(self, position: int, scalar: Struct) -> tuple[Any, ...]:
         span = self.vector(position, scalar.size)
-        return Struct(f"<{span.size // scalar.size}{scalar.format[1]}").unpack(self.read(span))
+        self.spend(span.size)
+        return self.source.unpack(_array(span.size // scalar.size, scalar.format), span.start)
 
     def string(self, position: int) -> str:
         return self.read(self.vector(position, 1)).decode("utf-8", "surrogateescape")
@@ -195,9 +201,19 @@ class Tables(Sequence[Table]):
         """Returns the tables that have a field, without opening the others."""
         return [Table(self._reader, self._type, target) for target, _ in self._places(name)]
 
+    def column(self, name: str) -> list[Any]:
+        """Returns one scalar field of each table, without opening any."""
+        field, unpack = self._type.fields[name], self._reader.source.unpack
+        assert field.scalar
+        return [
+            unpack(field.scalar, target + fields[name])[0] if name in fields else field.default
+            for target, fields in self._offsets
+        ]
+
     def furthest_bytes(self, name: str) -> Span:
         """Returns the last-lying of the byte vectors in a field, without opening any table."""
-        starts = [self._reader.follow(target + offset) for target, offset in self._places(name)]
+        unpack = self._reader.source.unpack
+        starts = [at + offset + unpack(_U32, at + offset)[0] for at, offset in self._places(name)]
         return self._reader.vector(max(starts), 1) if starts else Span(0, 0)
 
     def _places(self, name: str) -> list[tuple[int, int]]:
@@ -205,4 +221,9 @@ class Tables(Sequence[Table]):
 
     @cached_property
     def _offsets(self) -> list[tuple[int, dict[str, int]]]:
-        return [(at, self._reader.layout(self._type, at).offsets) for at in self.targets]
+        """Where each table lies, and its fields within it. Most tables share a few vtables."""
+        unpack, layout = self._reader.source.unpack, self._reader.layout
+        vtables = [target - unpack(_I32, target)[0] for target in self.targets]
+        users = dict(zip(vtables, self.targets, strict=True))
+        fields = {vtable: layout(self._type, target).offsets for vtable, target in users.items()}
+        return list(zip(self.targets, map(fields.__getitem__, vtables), strict=True))

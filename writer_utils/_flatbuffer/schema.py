@@ -1,8 +1,8 @@
 """Field layouts, read from the part of the schema language that our own `.fbs` files use."""
 
 import re
-from dataclasses import dataclass, field
 from struct import Struct
+from typing import NamedTuple
 
 _SCALARS = {
     name: Struct(f"<{code}")
@@ -23,8 +23,7 @@ _MEMBER = re.compile(r"(\w+)(?: \((.*?)\))?")
 _ATTRIBUTE = re.compile(r'(\w+): "?([\w.]+)')
 
 
-@dataclass(frozen=True)
-class EnumType:
+class EnumType(NamedTuple):
     """An enum, or the tag of a union. A member's value is its position."""
 
     scalar: Struct
@@ -32,8 +31,7 @@ class EnumType:
     since: dict[str, str | None]
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(NamedTuple):
     """One slot of a table. It holds a string unless `scalar`, `table` or `union` is set."""
 
     name: str
@@ -51,14 +49,13 @@ class Field:
         return self.is_vector and self.scalar is _SCALARS["ubyte"]
 
 
-@dataclass(frozen=True, eq=False)
 class TableType:
-    name: str
-    fields: dict[str, Field] = field(default_factory=dict)  # In slot order.
+    def __init__(self, name: str, fields: dict[str, Field]) -> None:
+        self.name = name
+        self.fields = fields  # In slot order.
 
 
-@dataclass(frozen=True)
-class Schema:
+class Schema(NamedTuple):
     identifier: bytes
     root: TableType
     tables: dict[str, TableType]
@@ -75,7 +72,10 @@ def parse_schema(text: str) -> Schema:
             fields = [f for match in _FIELD.finditer(body) for f in _fields(match, tables, enums)]
             tables[name] = TableType(name, {f.name: f for f in fields})
         else:
-            since = {member: _attributes(a).get("since") for member, a in _MEMBER.findall(body)}
+            since = {
+                member: _attributes(a).get("since") if a else None
+                for member, a in _MEMBER.findall(body)
+            }
             members = ["NONE", *since] if kind == "union" else list(since)
             enums[name] = EnumType(_SCALARS[scalar or "ubyte"], members, since)
     (identifier,) = re.findall(r'file_identifier "(\w+)"', text)

@@ -1,15 +1,16 @@
 """Where a model's bytes lie, and which of them hold positions counted from the file's start."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from writer_utils._flatbuffer.reader import Table
 from writer_utils._model.options import read_options
 from writer_utils._source import Span
 
+MAX_FLATBUFFER = (1 << 31) - 1
 
-@dataclass(frozen=True)
-class Extent:
+
+class Extent(NamedTuple):
     """
     Attributes:
         flatbuffer_end: The position after the FlatBuffer.
@@ -22,6 +23,11 @@ class Extent:
     end: int
     outside: dict[Span, Span]
     weights: list[Span]
+
+    @property
+    def fits_in_flatbuffer(self) -> bool:
+        """Whether there is room to move what lies outside in, each part aligned, and for heads."""
+        return self.end + 64 * len(self.outside) + (32 << 20) < MAX_FLATBUFFER
 
 
 def measure(root: Table) -> Extent:

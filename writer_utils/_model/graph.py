@@ -77,10 +77,7 @@ class Graph:
 
     @cached_property
     def operators(self) -> list[Operator]:
-        return [
-            Operator(self.code_of(table).name, table["inputs"], table["outputs"], table)
-            for table in self._subgraph["operators"]
-        ]
+        return list(map(self._operator, self._subgraph["operators"]))
 
     @cached_property
     def signatures(self) -> dict[str, int]:
@@ -97,10 +94,10 @@ class Graph:
         return bool(self.operators_named(*_CALLING.split()))
 
     def operators_named(self, *names: str) -> list[Operator]:
-        is_listed = any(code.name in names for code in self.operator_codes)
-        return (
-            [operator for operator in self.operators if operator.name in names] if is_listed else []
-        )
+        wanted = {number for number, code in enumerate(self.operator_codes) if code.name in names}
+        tables = self._subgraph["operators"]
+        numbers = tables.column("opcode_index") if wanted and tables else []
+        return [self._operator(tables[i]) for i, number in enumerate(numbers) if number in wanted]
 
     def origin(self, position: int) -> int:
         """Returns the tensor that an output is made of, before reshapes, casts and the like."""
@@ -158,9 +155,12 @@ class Graph:
             if wanted in table["outputs"]:
                 name = self.code_of(table).name
                 if name not in _PASSING.split() or min(table["inputs"][:1], default=-1) < 0:
-                    return wanted, Operator(name, table["inputs"], table["outputs"], table)
+                    return wanted, self._operator(table)
                 wanted = table["inputs"][0]
         return wanted, None
+
+    def _operator(self, table: Table) -> Operator:
+        return Operator(self.code_of(table).name, table["inputs"], table["outputs"], table)
 
     def _edge(self, side: str) -> list[TensorInfo]:
         signatures = self._root["signature_defs"]

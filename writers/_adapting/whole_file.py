@@ -1,9 +1,8 @@
 """What is adapted in the file as a whole: its signatures, and where its weights lie."""
 
 from writer_utils._container.model_file import ModelFile
-from writer_utils._editing.rebuild import apply_edit, weights_fit_inside
-from writer_utils._errors import Error, joined_words
-from writer_utils._model.graph import ACCELERATORS, Graph
+from writer_utils._editing.rebuild import apply_edit
+from writer_utils._model.graph import ACCELERATORS
 from writers._adapting.job import Job
 from writers._checking.graph import UNREACHABLE
 from writers._checking.runtimes import (
@@ -14,25 +13,16 @@ from writers._checking.runtimes import (
     TASK_LIBRARY,
     USUAL,
 )
-from writers._checking.subject import Subject
-
-
-def chosen_graph(model: ModelFile, signature: str | None) -> Graph:
-    signatures = model.graph.signatures
-    if signature is not None and signature not in signatures:
-        known = joined_words(map(repr, signatures)) or "none"
-        raise Error(f"{model.name} has no signature {signature!r}. It has {known}.")
-    index = 0 if signature is None else signatures[signature]
-    return Graph(model.root, index) if index else model.graph
+from writers._checking.subject import Subject, no_heads
 
 
 def within_reach(model: ModelFile, runtimes: tuple[str, ...]) -> tuple[str, ...]:
     """Returns the usual runtimes among `runtimes`, less any that no adapter can win over."""
-    subject = Subject(model, {}, "", lambda subject: [])
+    subject = Subject(model, {}, "", no_heads)
     lost = {
         r for rule in UNREACHABLE for finding in rule.findings(subject) for r in finding.runtimes
     }
-    if model.extent.weights and not weights_fit_inside(model):
+    if model.extent.weights and not model.extent.fits_in_flatbuffer:
         lost.update(TASK_LIBRARY)
     usual = tuple(runtime for runtime in USUAL if runtime in runtimes) or USUAL
     return tuple(runtime for runtime in usual if runtime not in lost) or usual
@@ -53,7 +43,9 @@ def finish(job: Job) -> ModelFile:
             f"only the signature {keys[0]} kept" if keys else "only the first subgraph kept"
         )
     needs_weights = model.extent.weights and job.serves(TASK_LIBRARY + MEDIAPIPE_0)
-    if moves_weights := bool(needs_weights and weights_fit_inside(model) and not _accelerator(job)):
+    if moves_weights := bool(
+        needs_weights and model.extent.fits_in_flatbuffer and not _accelerator(job)
+    ):
         job.added.append("weights moved inside the FlatBuffer")
     if job.serves(MEDIAPIPE_1) and all(t.shape.is_fully_defined for t in graph.inputs):
         for position, tensor in enumerate(graph.outputs):

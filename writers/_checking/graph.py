@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from writer_utils._editing.rebuild import weights_fit_inside
 from writer_utils._errors import plural
 from writer_utils._flatbuffer.reader import Table
 from writer_utils._model.graph import ACCELERATORS
@@ -120,7 +119,7 @@ def weights_outside(subject: Subject) -> Faults:
         size = sum(span.size for span in outside)
         fix = (
             subject.adapt()
-            if weights_fit_inside(subject.model)
+            if extent.fits_in_flatbuffer
             else "Quantize it to under 2 GiB, and use --adapt."
         )
         yield Fault(_PLACE, f"{plural(size, 'byte')} of weights lie outside the FlatBuffer.", fix)

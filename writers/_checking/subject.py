@@ -60,6 +60,10 @@ def flat_heads(subject: "Subject") -> list[Head]:
     ]
 
 
+def no_heads(subject: "Subject") -> list[Head]:
+    return []
+
+
 class Subject:
     """`path` is what the commands in a fix call the model."""
 

@@ -1,44 +1,34 @@
-"""The `tflite-metadata` command."""
+"""The `tflite-metadata` command. Most of a short run is spent starting, so this loads little."""
 
-import click
-
-from writers._command import check, edit, generate, inspect, run, write
-from writers._command.terminal import Commands
-
-_EXAMPLES = """\b
-Examples:
-  tflite-metadata write model.tflite -o out.tflite --labels labels.txt --normalize signed
-  tflite-metadata show out.tflite
-
-\b
-Shell completion, for bash (or with zsh_source, for zsh):
-  eval "$(_TFLITE_METADATA_COMPLETE=bash_source tflite-metadata)"
-"""
+import gc
+import importlib.util
+import os
+import sys
 
 
-@click.group(
-    "tflite-metadata",
-    cls=Commands,
-    commands=[
-        write.write,
-        check.check,
-        inspect.show,
-        run.predict,
-        run.suggest_normalization,
-        generate.card,
-        generate.codegen,
-        edit.extract,
-        edit.apply,
-        edit.copy,
-        edit.strip,
-        edit.bundle,
-    ],
-    epilog=_EXAMPLES,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-@click.version_option(package_name="tflite-metadata-writers")
-def main() -> None:
-    """Write and read the metadata of .tflite models.
+def run() -> None:
+    gc.disable()  # Imports make many objects and no garbage.
+    _import_flatbuffers_without_numpy()
+    from writers._command.group import main
 
-    The exit status is 0 for success, 1 for a refusal and 2 for wrong usage.
-    """
+    gc.set_threshold(100_000)
+    gc.enable()
+    try:
+        main()
+    finally:
+        gc.freeze()  # Spares the collections of an exit that frees everything anyway.
+
+
+def _import_flatbuffers_without_numpy() -> None:
+    """It loads NumPy if it finds it, for methods that no command calls, in a third of our time."""
+    spec = importlib.util.find_spec("flatbuffers")
+    if spec is None or spec.loader is None or spec.name in sys.modules:
+        return
+    path = sys.path
+    sys.path = [entry for entry in path if not os.path.isdir(os.path.join(entry, "numpy"))]
+    try:
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+    finally:
+        sys.path = path
+    module.compat.import_numpy = lambda: None  # The generated bindings ask again.

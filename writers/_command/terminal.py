@@ -1,41 +1,18 @@
 """Messages, colour and progress."""
 
-import io
 import os
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
 
-from writer_utils._errors import Error, MetadataWarning, printable
+from writer_utils._errors import printable
 from writer_utils._source import Progress
 
 _LONG_COPY = 100 << 20
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "ok": "green"}
-
-
-class Commands(click.Group):
-    """Turns refusals and warnings into lines on stderr."""
-
-    def invoke(self, ctx: click.Context) -> Any:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")  # Not all consoles take Unicode.
-        with warnings.catch_warnings():
-            warnings.simplefilter("default", MetadataWarning)
-            warnings.showwarning = lambda message, *_, **__: complain("warning", str(message))
-            try:
-                return super().invoke(ctx)
-            except BrokenPipeError:
-                raise  # Click ends quietly.
-            except (Error, OSError) as error:
-                complain("error", explained(error))
-                ctx.exit(1)
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
 
 
 def explained(error: Exception) -> str:

@@ -48,7 +48,7 @@ def card(
     require_not_input(output, [model, *sources])
     name = os.path.basename(name_of(model))
     with open_model(model) as opened:
-        info, findings = model_info(opened, name), examine(opened.source, name, None, ()).findings
+        info, findings = model_info(opened, name), examine(opened, name, None, ()).findings
     session = Session(model) if sources else None
     page = render(
         f"card.{kind}",

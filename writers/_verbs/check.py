@@ -53,13 +53,15 @@ def report(model: BytesOrPath, task: str | None, runtimes: Sequence[str]) -> Rep
         return examine(source, name_of(model), task_named(task) if task else None, runtimes)
 
 
-def examine(source: Source, path: str, task: Task | None, runtimes: Sequence[str]) -> Report:
+def examine(
+    source: Source | ModelFile, path: str, task: Task | None, runtimes: Sequence[str]
+) -> Report:
     found: list[Finding] = []
     try:
-        if is_bundle(source):
+        if isinstance(source, Source) and is_bundle(source):
             task, found = None, list(_of_bundle(source))
         else:
-            model = ModelFile(source)
+            model = source if isinstance(source, ModelFile) else ModelFile(source)
             metadata = _metadata(model, found)
             likely = likely_tasks(model.graph, without_exporter_data(model, metadata))
             task = task or _assumed_task(likely, found)

@@ -90,7 +90,7 @@ def _python(task: Task, subject: Subject, file: str, name: str, locale: str | No
 
 
 def _typescript(task: Task, subject: Subject, file: str, name: str, locale: str | None) -> str:
-    findings = examine(subject.model.source, name_of(file), task, MEDIAPIPE_1).findings
+    findings = examine(subject.model, name_of(file), task, MEDIAPIPE_1).findings
     if errors := [finding for finding in findings if finding.severity == "error"]:
         raise Error(
             f"{subject.model.name} would fail in MediaPipe. {errors[0].cause} {errors[0].fix}"

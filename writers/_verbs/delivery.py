@@ -57,8 +57,9 @@ def deliver(
         # Entered first, so that the model is closed by the time that it is replaced.
         file = None if path is None else stack.enter_context(replacing(path))
         built = build(stack.enter_context(open_model(model)))
-        info = model_info(ModelFile(built.output), name_of(path), built.task)
-        findings = examine(built.output, name_of(path), built.task, runtimes).findings
+        result = ModelFile(built.output)
+        info = model_info(result, name_of(path), built.task)
+        findings = examine(result, name_of(path), built.task, runtimes).findings
         if runtimes and (errors := [f for f in findings if f.severity == "error"]):
             raise refusal(list(map(_as_problem, errors)))
         if file:

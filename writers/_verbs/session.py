@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from writer_utils._container.model_file import ModelFile, open_model
@@ -61,10 +60,7 @@ def task_and_subject(model: ModelFile, path: str, name: str | None) -> tuple[Tas
 
 def pipeline_of(task: Task, subject: Subject, locale: str | None) -> "Pipeline":
     with needing_extra():
-        pipeline: Pipeline = import_module(f"writers.{task.name}._inference").pipeline(
-            subject, locale
-        )
-    return pipeline
+        return task.pipeline(subject, locale)
 
 
 def runner_of(model: BytesOrPath) -> "Runner":

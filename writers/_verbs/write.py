@@ -12,8 +12,6 @@ from writer_utils._flatbuffer.decoder import Json
 from writer_utils._metadata import decode_metadata, encode_metadata
 from writer_utils._model.graph import Graph
 from writer_utils._source import BytesOrPath, Progress, StrPath
-from writers._adapting.job import Job
-from writers._adapting.whole_file import chosen_graph, finish, within_reach
 from writers._checking.runtimes import named
 from writers._description import parts
 from writers._description.layouts import ANY_SHAPES
@@ -60,7 +58,7 @@ def write(
 
 
 def _build(model: ModelFile, settings: Settings, runtimes: tuple[str, ...]) -> Built:
-    earlier, graph = earlier_metadata(model), chosen_graph(model, settings.signature)
+    earlier, graph = earlier_metadata(model), _chosen_graph(model, settings.signature)
     if settings.given and settings.given <= NEUTRAL and _has_each_entry(graph, earlier):
         return Built(_spliced(Draft(model, graph, ANY_SHAPES, settings, earlier), model))
 
@@ -71,9 +69,11 @@ def _build(model: ModelFile, settings: Settings, runtimes: tuple[str, ...]) -> B
     earlier = _for_task(earlier, graph, task)
     edited, added = model, list[str]()
     if settings.adapt:
+        from writers._adapting.job import Job
+        from writers._adapting.whole_file import finish, within_reach
+
         job = Job(model, graph, settings, earlier, runtimes or within_reach(model, task.runtimes))
-        for adapter in task.adapters:
-            adapter(job)
+        task.adapt(job)
         settings, edited, added = job.settings, finish(job), job.added
     draft = Draft(model, edited.graph, task.shapes, settings, earlier)
     task.describe(draft)
@@ -88,6 +88,15 @@ def _spliced(draft: Draft, edited: ModelFile) -> Output:
     if problems := draft.problems + review.mismatches:
         raise refusal(problems)
     return splice(draft.model, metadata, review.files, edited=edited)
+
+
+def _chosen_graph(model: ModelFile, signature: str | None) -> Graph:
+    signatures = model.graph.signatures
+    if signature is not None and signature not in signatures:
+        known = joined_words(map(repr, signatures)) or "none"
+        raise Error(f"{model.name} has no signature {signature!r}. It has {known}.")
+    index = 0 if signature is None else signatures[signature]
+    return Graph(model.root, index) if index else model.graph
 
 
 def _task(model: ModelFile, graph: Graph, settings: Settings, earlier: Json) -> Task:

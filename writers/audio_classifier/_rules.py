@@ -4,9 +4,11 @@ from writer_utils._flatbuffer.decoder import Json
 from writers._checking import common, metadata, vectors
 from writers._checking.rules import Fault, Faults, Rules
 from writers._checking.runtimes import MEDIAPIPE, MEDIAPIPE_1, NATIVE, TASK_LIBRARY
-from writers._checking.subject import Subject
+from writers._checking.subject import Subject, flat_heads
 from writers._description import parts
 from writers.audio_classifier._shapes import is_waveform
+
+heads = flat_heads
 
 RULES = Rules(common.RULES, vectors.SCORES)
 RULES.weigh("outputs-mixed", error=MEDIAPIPE)

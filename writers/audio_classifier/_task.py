@@ -2,15 +2,12 @@
 
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
-from writers._checking.subject import flat_heads
 from writers._description import parts
 from writers._description.assembly import describe
 from writers._description.layouts import image_layout, is_named, may_be_spectrogram
 from writers._drafting import heads
 from writers._drafting.draft import Draft
 from writers._task import Likelihood, Task, Web
-from writers.audio_classifier import _rules
-from writers.audio_classifier._adapters import adapt
 from writers.audio_classifier._shapes import SHAPES
 from writers.audio_classifier._writer import GENERAL, waveform_md
 from writers.metadata_info import _usual as usual
@@ -54,9 +51,6 @@ TASK = Task(
     SHAPES,
     heads.OPTIONS | {"sample_rate", "channels", "activation", "size"},
     _describe,
-    _rules.RULES,
-    [adapt],
     _likelihood,
-    flat_heads,
     web=Web("audio", "AudioClassifier", "classify"),
 )

@@ -3,8 +3,10 @@
 from writers._checking import text_scores
 from writers._checking.rules import Fault, Faults, Rules
 from writers._checking.runtimes import TASK_LIBRARY
-from writers._checking.subject import Subject
+from writers._checking.subject import Subject, flat_heads
 from writers.metadata_info._usual import SCORES_NAME
+
+heads = flat_heads
 
 RULES = Rules(text_scores.RULES)
 

@@ -3,8 +3,10 @@
 from writers._checking import common, tokenizers
 from writers._checking.rules import Fault, Faults, Rules
 from writers._checking.runtimes import TASK_LIBRARY
-from writers._checking.subject import Subject
+from writers._checking.subject import Subject, no_heads
 from writers.bert_question_answerer._shapes import LENGTH, ROLES
+
+heads = no_heads
 
 RULES = Rules(common.RULES, tokenizers.RULES)
 RULES.weigh("bert-input-names", error=TASK_LIBRARY)

@@ -7,8 +7,6 @@ from writers._drafting import tokenizers
 from writers._drafting.draft import Draft
 from writers._drafting.roles import earlier_roles, given_roles
 from writers._task import Task
-from writers.bert_question_answerer import _rules
-from writers.bert_question_answerer._adapters import adapt
 from writers.bert_question_answerer._shapes import ROLES, SHAPES, output_roles
 from writers.bert_question_answerer._writer import GENERAL, logits_md
 
@@ -28,7 +26,5 @@ TASK = Task(
     SHAPES,
     tokenizers.BERT_OPTIONS,
     _describe,
-    _rules.RULES,
-    [adapt],
     runtimes=TASK_LIBRARY + ANDROID_STUDIO,
 )

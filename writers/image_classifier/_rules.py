@@ -3,7 +3,9 @@
 from writers._checking import common, images, vectors
 from writers._checking.rules import Fault, Faults, Rules
 from writers._checking.runtimes import TASK_LIBRARY
-from writers._checking.subject import Subject
+from writers._checking.subject import Subject, flat_heads
+
+heads = flat_heads
 
 RULES = Rules(common.RULES, images.RULES, vectors.SCORES)
 

@@ -2,16 +2,12 @@
 
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
-from writers._adapting.images import adapt_image
-from writers._adapting.vectors import adapt_vectors
 from writers._checking.runtimes import ALL
-from writers._checking.subject import flat_heads
 from writers._description.assembly import describe
 from writers._description.layouts import may_be_spectrogram
 from writers._drafting import heads, images
 from writers._drafting.draft import Draft
 from writers._task import Likelihood, Task, Web, as_classifier
-from writers.image_classifier import _rules
 from writers.image_classifier._shapes import SHAPES
 from writers.image_classifier._writer import GENERAL
 from writers.metadata_info import _usual as usual
@@ -36,10 +32,7 @@ TASK = Task(
     SHAPES,
     images.OPTIONS | heads.OPTIONS | {"activation"},
     _describe,
-    _rules.RULES,
-    [adapt_image, adapt_vectors],
     _likelihood,
-    flat_heads,
     ALL,
     web=Web("vision", "ImageClassifier", "classify"),
 )

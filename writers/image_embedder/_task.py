@@ -1,12 +1,9 @@
 """The image embedder, as the verbs see it."""
 
-from writers._adapting.images import adapt_image
-from writers._adapting.vectors import adapt_vectors
 from writers._description.assembly import describe
 from writers._drafting import images
 from writers._drafting.draft import Draft
 from writers._task import Task, Web, as_embedder
-from writers.image_embedder import _rules
 from writers.image_embedder._shapes import SHAPES
 from writers.image_embedder._writer import GENERAL
 from writers.metadata_info import _usual as usual
@@ -24,8 +21,6 @@ TASK = Task(
     SHAPES,
     images.OPTIONS,
     _describe,
-    _rules.RULES,
-    [adapt_image, adapt_vectors],
     as_embedder,
     web=Web("vision", "ImageEmbedder", "embed", ()),
 )

@@ -4,9 +4,7 @@ from writers._description.activations import last_activation
 from writers._drafting import heads, images
 from writers._drafting.draft import Draft
 from writers._task import Task, Web
-from writers.image_segmenter import _rules
 from writers.image_segmenter._activation import store_activation
-from writers.image_segmenter._adapters import adapt
 from writers.image_segmenter._shapes import SHAPES, has_built_in_background
 from writers.image_segmenter._writer import GENERAL, describe_segmenter, masks_md
 from writers.metadata_info import _usual as usual
@@ -36,8 +34,5 @@ TASK = Task(
     SHAPES,
     images.OPTIONS | heads.LABEL_OPTIONS | {"activation"},
     _describe,
-    _rules.RULES,
-    [adapt],
-    heads=_rules.heads,
     web=Web("vision", "ImageSegmenter", "segment", ("outputCategoryMask: true",)),
 )

@@ -1,14 +1,10 @@
 """The text classifier with one input, as the verbs see it."""
 
-from writers._adapting.sequences import adapt_text
-from writers._adapting.vectors import adapt_vectors
-from writers._checking.subject import flat_heads
 from writers._description.assembly import describe
 from writers._drafting import heads, tokenizers
 from writers._drafting.draft import Draft
 from writers._task import Task, Web, as_classifier
 from writers.metadata_info import _usual as usual
-from writers.nl_classifier import _rules
 from writers.nl_classifier._shapes import SHAPES
 from writers.nl_classifier._writer import GENERAL
 
@@ -25,9 +21,6 @@ TASK = Task(
     SHAPES,
     tokenizers.REGEX_OPTIONS | heads.OPTIONS | {"activation"},
     _describe,
-    _rules.RULES,
-    [adapt_text, adapt_vectors],
     as_classifier,
-    flat_heads,
     web=Web("text", "TextClassifier", "classify"),
 )

@@ -1,46 +1,16 @@
 """Ending a graph in the four outputs of a standard detector."""
 
-import zlib
 from collections.abc import Sequence
 
 from writer_utils._editing.edit import Port, Tensor
 from writer_utils._editing.operations import Operations
-from writer_utils._model.graph import Graph
 from writers._adapting.job import Job
-from writers._drafting.settings import Settings
-from writers.object_detector._roles import POST_PROCESS, post_process
+from writers.object_detector._built_in import DEFAULTS, OPERATOR_OPTIONS, marks
+from writers.object_detector._roles import POST_PROCESS
 
-# The options of `write` that are built in, with their defaults and the operator's names for them.
-DEFAULTS = {"score_threshold": 0.25, "iou_threshold": 0.45, "max_boxes": 100}
-_OPERATOR_OPTIONS = {
-    "score_threshold": "nms_score_threshold",
-    "iou_threshold": "nms_iou_threshold",
-    "max_boxes": "max_detections",
-}
-_MARKED = "activation", "anchors", "box_scales", "box_sizes", "coordinates", "yolo_head"
 _OUTPUT_NAMES = "location", "category", "score", "count"
 _SMALLEST_SIZE = 1e-4  # A quantized size may be 0 or less, which has no logarithm.
 _MOST_BOXES = 10_000
-
-
-def built_in(graph: Graph) -> dict[str, float]:
-    """Returns the options that an adapter built into a graph."""
-    if threshold := graph.added_constant("score_threshold"):
-        return {"score_threshold": threshold[0], "max_boxes": graph.added_constant("max_boxes")[0]}
-    if graph.has_added("anchors") and (operator := post_process(graph)):
-        stored = operator.custom_options()
-        return {option: stored.get(name, 0) for option, name in _OPERATOR_OPTIONS.items()}
-    return {}
-
-
-def marks(settings: Settings) -> dict[str, str]:
-    """Returns a tensor name for each option of decoding that is given, which tells its value."""
-    values = {option: getattr(settings, option) for option in _MARKED}
-    return {
-        option: f"{option}={zlib.crc32(value.data) if option == 'anchors' else value}"
-        for option, value in values.items()
-        if value is not None
-    }
 
 
 def wanted(job: Job, option: str) -> float:
@@ -59,7 +29,7 @@ def suppress(
 ) -> None:
     """`boxes` are y, x, log height and log width. `anchors` are y, x, height and width."""
     edit = job.edit
-    options = {name: wanted(job, option) for option, name in _OPERATOR_OPTIONS.items()}
+    options = {name: wanted(job, option) for option, name in OPERATOR_OPTIONS.items()}
     count = int(options["max_detections"])
     options |= {f"{axis}_scale": 1.0 for axis in "yxhw"}
     # The regular kind works class by class, as YOLO's own does, and zeroes the unfilled boxes.

@@ -16,13 +16,11 @@ from writers._text.labels import is_background
 from writers.metadata_info import TensorMd
 from writers.metadata_info import _usual as usual
 from writers.object_detector import _decoding as decoding
-from writers.object_detector import _rules
-from writers.object_detector._adapters import adapt
+from writers.object_detector._built_in import built_in, marks
 from writers.object_detector._heads import has_ssd_head
 from writers.object_detector._known import known_roles, known_ssd_head
 from writers.object_detector._roles import CATEGORY, LOCATION, POST_PROCESS, SCORE, Roles
 from writers.object_detector._shapes import ANY_DETECTOR, has_four_outputs
-from writers.object_detector._suppression import built_in, marks
 from writers.object_detector._writer import BOX_ORDER, GENERAL, describe_detector
 
 _ADAPTER_OPTIONS = frozenset({"yolo_head", "coordinates", "iou_threshold", "max_boxes"})
@@ -125,8 +123,5 @@ TASK = Task(
     ANY_DETECTOR,
     images.OPTIONS | heads.OPTIONS | decoding.OPTIONS | _ADAPTER_OPTIONS | {"roles"},
     _describe,
-    _rules.RULES,
-    [adapt],
-    heads=_rules.heads,
     web=Web("vision", "ObjectDetector", "detect"),
 )

@@ -1,14 +1,11 @@
 """The text embedder, as the verbs see it."""
 
-from writers._adapting.sequences import adapt_text
-from writers._adapting.vectors import adapt_vectors
 from writers._description.assembly import describe
 from writers._description.bert_roles import takes_bert_inputs
 from writers._drafting import tokenizers
 from writers._drafting.draft import Draft
 from writers._task import Task, Web, as_embedder
 from writers.metadata_info import _usual as usual
-from writers.text_embedder import _rules
 from writers.text_embedder._shapes import SHAPES
 from writers.text_embedder._writer import GENERAL
 
@@ -27,8 +24,6 @@ TASK = Task(
     SHAPES,
     tokenizers.REGEX_OPTIONS | tokenizers.BERT_OPTIONS,
     _describe,
-    _rules.RULES,
-    [adapt_text, adapt_vectors],
     as_embedder,
     web=Web("text", "TextEmbedder", "embed", ()),
 )

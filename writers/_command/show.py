@@ -1,4 +1,4 @@
-"""The commands that only read a model."""
+"""`tflite-metadata show`."""
 
 import click
 

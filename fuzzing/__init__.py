@@ -1,0 +1,1 @@
+"""Harnesses for fuzzing the readers of users' files with atheris."""
