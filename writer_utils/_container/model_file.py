@@ -8,7 +8,7 @@ from writer_utils._container.archive import Archive
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._flatbuffer.reader import Reader, Table
 from writer_utils._metadata import decode_metadata
-from writer_utils._model.extent import buffer_span, measure
+from writer_utils._model.extent import Extent, buffer_span, measure
 from writer_utils._model.graph import Graph
 from writer_utils._model.identify import require_model
 from writer_utils._schemas import MODEL
@@ -20,13 +20,13 @@ METADATA_ENTRY = "TFLITE_METADATA"
 class ModelFile:
     """A model as runtimes see it. Opening one refuses a foreign, empty or cut-short file."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, extent: Extent | None = None) -> None:
         require_model(source)
         self.source = source
         self.name = source.name
         self.noun = self.name[0].lower() + self.name[1:]  # For the middle of a sentence.
         self.root = Reader(source).root(MODEL.root)
-        self.extent = measure(self.root)
+        self.extent = extent or measure(self.root)
         self.graph = Graph(self.root)
         self.archive = Archive(source, self.extent.end)
 

@@ -26,6 +26,15 @@ class Original(NamedTuple):
     extent: Extent
 
 
+class Spliced(Output):
+    """A populated model that is yet to be written."""
+
+    extent: Extent
+
+    def open(self) -> ModelFile:
+        return ModelFile(self, self.extent)  # Measuring it again would visit every buffer.
+
+
 def original_of(model: ModelFile) -> Original:
     start = head_length(model.source)
     root = model.root.reader.root(MODEL.root, start) if start else model.root
@@ -40,7 +49,7 @@ def splice(
     *,
     edited: ModelFile | None = None,
     edits_foreign: bool = False,
-) -> Output:
+) -> Spliced:
     """Returns `model` with `metadata` and `files` in place of its own. `None` strips it.
 
     `edited` takes the place of all of `model` but its archive. Only with `edits_foreign` may
@@ -66,7 +75,9 @@ def splice(
     )
     patches.update((stale.start, bytes(stale.size)) for stale in edit.stale)
     archive = build_archive(own, foreign, len(head) + span.size)
-    return Output(body.source, [head, *patched(body.source, span, patches), archive])
+    output = Spliced(body.source, [head, *patched(body.source, span, patches), archive])
+    output.extent = extent.moved(shift, edit.stale)
+    return output
 
 
 def require_entry_per_tensor(model: ModelFile, metadata: Json) -> None:

@@ -1,6 +1,6 @@
 """Where a model's bytes lie, and which of them hold positions counted from the file's start."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from writer_utils._flatbuffer.reader import Table
@@ -28,6 +28,16 @@ class Extent(NamedTuple):
     def fits_in_flatbuffer(self) -> bool:
         """Whether there is room to move what lies outside in, each part aligned, and for heads."""
         return self.end + 64 * len(self.outside) + (32 << 20) < MAX_FLATBUFFER
+
+    def moved(self, shift: int, dropped: Container[Span]) -> "Extent":
+        """Returns this for the same bytes further on, with some buffers no longer in use."""
+        outside = {
+            Span(place.start + shift, place.size): Span(data.start + shift, data.size)
+            for place, data in self.outside.items()
+            if data not in dropped
+        }
+        weights = [Span(w.start + shift, w.size) for w in self.weights if w not in dropped]
+        return Extent(self.flatbuffer_end + shift, self.end + shift, outside, weights)
 
 
 def measure(root: Table) -> Extent:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from writer_utils._container.model_file import ModelFile, open_model
-from writer_utils._container.output import Output
+from writer_utils._container.splice import Spliced
 from writer_utils._errors import Error, joined_words
 from writer_utils._files import replacing
 from writer_utils._source import BytesOrPath, Progress, StrPath
@@ -35,7 +35,7 @@ class Written:
 
 
 class Built(NamedTuple):
-    output: Output
+    output: Spliced
     task: Task | None = None
     adapters: Sequence[str] = ()
 
@@ -57,7 +57,7 @@ def deliver(
         # Entered first, so that the model is closed by the time that it is replaced.
         file = None if path is None else stack.enter_context(replacing(path))
         built = build(stack.enter_context(open_model(model)))
-        result = ModelFile(built.output)
+        result = built.output.open()
         info = model_info(result, name_of(path), built.task)
         findings = examine(result, name_of(path), built.task, runtimes).findings
         if runtimes and (errors := [f for f in findings if f.severity == "error"]):

@@ -5,8 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from writer_utils._container.model_file import ModelFile
-from writer_utils._container.output import Output
-from writer_utils._container.splice import splice
+from writer_utils._container.splice import Spliced, splice
 from writer_utils._errors import Error, joined_words
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._metadata import decode_metadata, encode_metadata
@@ -80,7 +79,7 @@ def _build(model: ModelFile, settings: Settings, runtimes: tuple[str, ...]) -> B
     return Built(_spliced(draft, edited), task, added)
 
 
-def _spliced(draft: Draft, edited: ModelFile) -> Output:
+def _spliced(draft: Draft, edited: ModelFile) -> Spliced:
     describe_general(draft)
     # Decoding puts fields in the schema's order, and with them the packed files.
     metadata = decode_metadata(encode_metadata(draft.metadata))
