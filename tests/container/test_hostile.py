@@ -1,0 +1,78 @@
+"""Input that is built to take long, or to take much memory, is refused at a stated limit."""
+
+import struct
+import warnings
+import zipfile
+
+import flatbuffers
+import pytest
+
+import writers
+from fuzzing.targets import TARGETS
+from tests.independent import zipped
+from tests.tiny import vision
+from tests.tiny.net import pack, unpack
+from writers import Error
+from writers.metadata import convert_from_json, convert_to_json
+
+MODEL = writers.write(vision.classifier(), labels=vision.COLOURS, normalize="unit").data
+
+
+def fanning_out(width):
+    """Metadata whose vectors, three deep, each point many times at one table."""
+    builder = flatbuffers.Builder()
+    builder.StartObject(0)
+    table = builder.EndObject()
+    for slot in 6, 2, 3:  # A tensor's files, a subgraph's inputs, the model's subgraphs.
+        builder.StartVector(4, width, 4)
+        for _ in range(width):
+            builder.PrependUOffsetTRelative(table)
+        vector = builder.EndVector()
+        builder.StartObject(slot + 1)
+        builder.PrependUOffsetTRelativeSlot(slot, vector, 0)
+        table = builder.EndObject()
+    builder.Finish(table, b"M001")
+    return bytes(builder.Output())
+
+
+def test_offsets_that_fan_out():
+    assert convert_to_json(fanning_out(2)).count("{}") == 8
+    with pytest.raises(Error, match="far more data"):
+        convert_to_json(fanning_out(2000))
+
+
+def test_a_length_that_lies():
+    metadata = convert_from_json('{"name": "abcdefg"}')
+    with pytest.raises(Error, match="refers to byte"):
+        convert_to_json(metadata.replace(b"\7\0\0\0abc", struct.pack("<I", 1 << 31) + b"abc"))
+
+
+def test_an_operator_that_feeds_itself():
+    model = unpack(vision.classifier("uint8"))
+    last = model.subgraphs[0].operators[-1]
+    last.inputs = last.outputs
+    assert writers.read(pack(model)).tasks
+
+
+def test_a_zip_bomb():
+    with pytest.raises(Error, match="64 MiB"):
+        writers.read(zipped(MODEL, {"zeros": bytes(70 << 20)}, zipfile.ZIP_DEFLATED))
+
+
+def test_deeply_nested_metadata(put, tmp_path):
+    put("metadata.json", '{"subgraph_metadata": ' + "[" * 100_000)
+    with pytest.raises(Error, match=r"metadata\.json"):
+        writers.apply(tmp_path, MODEL)
+
+
+def test_an_adapters_record_that_is_incomplete():
+    adapted = writers.write(vision.yolo("end-to-end"), normalize="unit", adapt=True).data
+    assert writers.write(adapted.replace(b"max_boxes", b"max_boxez"), adapt=True).adapters == []
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_the_fuzzing_targets_take_their_own_seeds(name):
+    target, seeds = TARGETS[name]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        assert [target(seed) for seed in seeds]
