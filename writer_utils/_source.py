@@ -137,7 +137,7 @@ class FileSource(Source):
             with suppress(OSError):
                 target = file.fileno()
                 file.flush()
-                while size := min(span.end - position, _KERNEL_CHUNK):
+                while size := min(span.end - position, _KERNEL_CHUNK - position % _KERNEL_CHUNK):
                     if not (
                         size := os.copy_file_range(self._file.fileno(), target, size, position)
                     ):

@@ -115,10 +115,16 @@ class _Encoder:
             for number in reversed(numbers):
                 builder.Prepend(_FLAGS[field.scalar.format], number)
         else:
-            offsets = [self._child(field, x, f"{path}[{i}]", False) for i, x in enumerate(items)]
+            offsets = [
+                self._tail_start - item.position
+                if type(item) is Reference
+                else self._child(field, item, f"{path}[{index}]", False)
+                for index, item in enumerate(items)
+            ]
             builder.StartVector(4, len(offsets), 4)
-            for offset in reversed(offsets):
-                builder.PrependUOffsetTRelative(offset)
+            # The room is there already, and a model may list many thousands of buffers.
+            for place, offset in enumerate(reversed(offsets), builder.Offset() // 4 + 1):
+                builder.PlaceUOffsetT(4 * place - offset)
         return int(builder.EndVector())
 
 

@@ -42,9 +42,9 @@ class MetadataWriter(metadata_writer.MetadataWriter):
         output_md: ClassificationTensorMd | None = None,
     ) -> "Self":
         """Takes each part of the description, or uses a plain one where it is left out."""
-        inputs, outputs = [input_md or usual.image_md()], [output_md or usual.scores_md()]
-        metadata = describe(read_graph(model_buffer), general_md or GENERAL, inputs, outputs)
-        return cls._for_task(model_buffer, metadata, outputs)
+        image, scores = input_md or usual.image_md(), output_md or usual.scores_md()
+        metadata = describe(read_graph(model_buffer), general_md or GENERAL, [image], [scores])
+        return cls._for_task(model_buffer, metadata, [scores])
 
     @classmethod
     def create_for_inference(
@@ -57,8 +57,6 @@ class MetadataWriter(metadata_writer.MetadataWriter):
     ) -> "Self":
         """Takes just what runtimes need. Mean and std apply to 0-255 pixels."""
         graph = read_graph(model_buffer)
-        return cls.create_from_metadata_info(
-            model_buffer,
-            input_md=usual.image_md(graph.inputs, input_norm_mean, input_norm_std),
-            output_md=usual.scores_md(graph.outputs, label_file_paths, score_calibration_md),
-        )
+        image = usual.image_md(graph.inputs, input_norm_mean, input_norm_std)
+        scores = usual.scores_md(graph.outputs, label_file_paths, score_calibration_md)
+        return cls._for_task(model_buffer, describe(graph, GENERAL, [image], [scores]), [scores])
