@@ -5,7 +5,7 @@ A task's subpackage has these modules, of which the last three are imported only
 - `_task` defines `TASK`.
 - `_rules` defines `RULES`, and `heads`, which finds its labels and calibration.
 - `_adapters` defines `adapt`, which adds to a `Job` whatever the model needs.
-- `_inference` defines `pipeline`.
+- `_inference` defines `pipeline`, unless no runtime has the task.
 """
 
 from collections.abc import Callable

@@ -1,5 +1,7 @@
 """Input that is built to take long, or to take much memory, is refused at a stated limit."""
 
+import copy
+import io
 import struct
 import warnings
 import zipfile
@@ -57,6 +59,16 @@ def test_an_operator_that_feeds_itself():
 def test_a_zip_bomb():
     with pytest.raises(Error, match="64 MiB"):
         writers.read(zipped(MODEL, {"zeros": bytes(70 << 20)}, zipfile.ZIP_DEFLATED))
+
+
+def test_members_that_overlap():
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.writestr("a.tflite", MODEL)
+        for number in range(9):
+            archive.filelist.append(copy.copy(archive.filelist[0]))
+            archive.filelist[-1].filename = f"{number}.tflite"
+    with pytest.raises(Error, match="overlap"):
+        writers.read(stream.getvalue())
 
 
 def test_deeply_nested_metadata(put, tmp_path):

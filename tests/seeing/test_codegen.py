@@ -27,6 +27,16 @@ def test_python_stands_alone_and_gives_what_predict_gives(case, tmp_path):
     assert json.loads(found) == json.loads(json.dumps(writers.predict(model, sample), default=vars))
 
 
+def test_python_is_typed(tmp_path):
+    pytest.importorskip("mypy")
+    for name, (model, options) in CASES.items():
+        writers.codegen(writers.write(model, **options).data, tmp_path / f"for_{name}.py")
+    done = subprocess.run(
+        [sys.executable, "-m", "mypy", "--strict", "."], cwd=tmp_path, stdout=subprocess.PIPE
+    )
+    assert done.returncode == 0, done.stdout
+
+
 def test_users_text_stays_text_in_python(put):
     data = writers.write(vision.classifier(), labels=[HOSTILE] * 8, normalize="unit").data
     namespace = {"__name__": __name__}

@@ -85,6 +85,25 @@ def test_sound_is_mixed_resampled_and_cut_into_windows(tmp_path):
     assert found.windows[1].start == 0.025
 
 
+@pytest.mark.parametrize(
+    "form", [lambda x: x, lambda x: x[None], lambda x: (x * 32767).astype(np.int16)]
+)
+def test_samples_as_libraries_give_them(form):
+    model = writers.write(CASES["sound"][0], **CASES["sound"][1]).data
+    wave = 0.2 * np.sin(2 * np.pi * 2000 * np.arange(200) / 8000)
+    assert writers.predict(model, (form(wave), 8000)).heads[0][0].score == pytest.approx(
+        0.69, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    "source", [None, ["a.png"], np.zeros((8, 8))], ids=["none", "list", "floats"]
+)
+def test_what_is_not_an_image(source):
+    with pytest.raises(Error, match="one image"):
+        writers.predict(DETECTOR, source)
+
+
 def test_labels_by_locale(picture):
     model = writers.write(
         vision.classifier(), **COLOURS, locale_labels={"fr": list("abcdefgh")}
@@ -111,7 +130,7 @@ def test_a_question_is_answered():
     ids=["boxes", "masks"],
 )
 def test_drawing_marks_only_what_was_found(model, picture, tmp_path):
-    writers.predict(model, picture("black", "blue"), draw=tmp_path / "out.png")
+    writers.predict(model, picture("black", "blue"), top=1, draw=tmp_path / "out.png")
     with Image.open(tmp_path / "out.png") as image:
         assert image.getpixel((382, 100)) not in [(0, 0, 255), (0, 0, 0)]
         assert image.getpixel((100, 300)) == (0, 0, 0)
@@ -122,7 +141,7 @@ def test_drawing_marks_only_what_was_found(model, picture, tmp_path):
     [
         (vision.classifier(), "picture.png", "lacks a mean and a std"),
         (writers.write(vision.yolo("v8"), **PRIMARIES).data, "picture.png", "--adapt"),
-        (DETECTOR, "model.tflite", "Check that it is an image"),
+        (DETECTOR, "model.tflite", "this is one image"),
         (DETECTOR, "none.png", "No such file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -157,10 +176,17 @@ def test_suggest_normalization(tmp_path):
         vision.classifier(), photos(tmp_path, 6), labels=vision.COLOURS
     )
     assert {s.preset: (s.correct, s.is_ruled_out) for s in ranked if s.preset != "imagenet"} == {
-        "signed": (6, ranked[0].preset != "signed"),
+        "signed": (6, False),
         "unit": (0, True),
         "raw": (0, True),
     }
+
+
+def test_suggestions_use_the_head_that_suits_the_labels(tmp_path):
+    best, *_ = writers.suggest_normalization(
+        vision.two_heads(), photos(tmp_path, 6), labels=vision.COLOURS
+    )
+    assert best.correct == 6
 
 
 def test_too_few_images_separate_nothing(command, put, tmp_path):

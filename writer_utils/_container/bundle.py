@@ -30,6 +30,9 @@ def bundle_members(source: Source, depth: int = 0) -> dict[str, Source]:
     if depth >= MAX_DEPTH:
         raise Error(f"{source.name} nests bundles over the limit of {MAX_DEPTH} deep. Flatten it.")
     archive = Archive(source)
+    # Members that overlap could multiply the work at each level.
+    if sum(info.compress_size for info in archive.listed) > source.size:
+        raise source.damaged("its members overlap")
     members: dict[str, Source] = {}
     for name, info in archive.members.items():
         called = f"{name!r} in {source.name}"

@@ -61,6 +61,8 @@ class Graph:
         self._subgraph: Table = root["subgraphs"][index]
         self.input_indices: tuple[int, ...] = self._subgraph["inputs"]
         self.output_indices: tuple[int, ...] = self._subgraph["outputs"]
+        self._producers: dict[int, int] = {}
+        self._unread = reversed(range(len(self._subgraph["operators"])))
 
     @cached_property
     def inputs(self) -> list[TensorInfo]:
@@ -151,13 +153,20 @@ class Graph:
 
     def trace(self, wanted: int) -> tuple[int, Operator | None]:
         """Like `origin` and `last_operator`, for the tensor at any index."""
-        for table in reversed(self._subgraph["operators"]):
-            if wanted in table["outputs"]:
-                name = self.code_of(table).name
-                if name not in _PASSING.split() or min(table["inputs"][:1], default=-1) < 0:
-                    return wanted, self._operator(table)
-                wanted = table["inputs"][0]
+        before = len(self._subgraph["operators"])
+        while (place := self._producer(wanted)) is not None and place < before:
+            operator, before = self._operator(self._subgraph["operators"][place]), place
+            if operator.name not in _PASSING.split() or min(operator.inputs[:1], default=-1) < 0:
+                return wanted, operator
+            wanted = operator.inputs[0]
         return wanted, None
+
+    def _producer(self, tensor: int) -> int | None:
+        """Reads operators from the last, each once, and only as far as a question needs."""
+        while tensor not in self._producers and (place := next(self._unread, None)) is not None:
+            for output in self._subgraph["operators"][place]["outputs"]:
+                self._producers.setdefault(output, place)
+        return self._producers.get(tensor)
 
     def _operator(self, table: Table) -> Operator:
         return Operator(self.code_of(table).name, table["inputs"], table["outputs"], table)

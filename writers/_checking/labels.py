@@ -161,13 +161,14 @@ def labels_blank(subject: Subject) -> Faults:
 @RULES(warning=NATIVE)
 def labels_misplaced(subject: Subject) -> Faults:
     """Labels are on the output, and of the file type, that runtimes look for."""
-    used = [file for head in subject.heads for file in head.label_files]
+    used = {id(file) for head in subject.heads for file in head.label_files}
+    labels = (
+        file for edge in subject.outputs for file in parts.files(edge.described, *parts.LABELS)
+    )
+    unused = [file for file in labels if id(file) not in used][:1]
     for head in (head for head in subject.heads if not head.label_files):
         own = head.labelled.described.get("associated_files", [])
-        others = [f for edge in subject.outputs for f in parts.files(edge.described, *parts.LABELS)]
-        if strays := [
-            f for f in own + others if f not in used and f.get("type") != parts.CALIBRATION
-        ]:
+        if strays := [file for file in own if file.get("type") != parts.CALIBRATION] + unused:
             cause = (
                 f"It has no {head.kind}, so {strays[0].get('name', '')!r:.80} is not "
                 "used for names."

@@ -22,6 +22,8 @@ from writers._command.arguments import PATH
     help="Show the prediction for this. Repeatable.",
 )
 @arguments.question
+@arguments.locale
+@arguments.task
 def card(model: str, output: str, **options: Any) -> None:
     """Make one self-contained page about MODEL."""
     writers.card(model, output, **options)

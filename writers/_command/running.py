@@ -100,12 +100,12 @@ def suggest_normalization(model: str, folder: str, labels: str | None, as_json: 
             f"\nThese images do not separate {joined_words(left)}. Add more, and harder ones."
         )
     else:
-        click.echo(f"\nUse --normalize {left[0]}.")
+        click.echo(f"\nUse --normalize {left[0]}, with --adapt if `check` then asks for it.")
 
 
 def _record(prediction: Prediction) -> dict[str, Any]:
-    """Leaves out the mask, which is large, and other tasks' fields."""
-    fields = {name: value for name, value in vars(prediction).items() if value and name != "mask"}
+    """Leaves out the mask, which is large, and turns what JSON lacks, such as NaN, into null."""
+    fields = {name: value for name, value in vars(prediction).items() if name != "mask"}
     plain: dict[str, Any] = json.loads(
         json.dumps(fields, default=vars), parse_constant=lambda _: None
     )

@@ -127,13 +127,12 @@ class Review:
         self, file: UserFile, classes: int | None, owner: str, counts: list[int | None]
     ) -> bytes:
         labels = fit_labels(file.lines(), classes)
-        fixes = {"add": "add a first line", "drop": "delete that line"}
         if classes and len(labels) != classes and len(labels) in counts:
             self.mismatches.append(
                 f"{file.name} has {plural(len(labels), 'label')}, which suits another output than "
                 f"{owner}. The heads are likely mixed up: give each description a tensor_name."
             )
-        elif mismatch := count_mismatch(file, labels, classes, owner, **fixes):
+        elif mismatch := count_mismatch(file, labels, classes, owner):
             self.mismatches.append(mismatch)
         return joined(labels, like=file)
 

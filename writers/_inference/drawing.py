@@ -1,6 +1,8 @@
 """A prediction, drawn on its image."""
 
 import colorsys
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -39,9 +41,19 @@ def _colour(index: int) -> tuple[int, ...]:
     return tuple(round(255 * part) for part in colorsys.hsv_to_rgb(index * 0.618 % 1, 0.6, 1))
 
 
+def _font(size: int) -> Any:
+    """Pillow's own font has little but ASCII."""
+    for name in "DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf":
+        with suppress(OSError):
+            return ImageFont.truetype(name, size)
+    return ImageFont.load_default(size)
+
+
 def _caption(image: Image.Image, found: Category, left: float, top: float, size: int) -> None:
-    pen, font = ImageDraw.Draw(image), ImageFont.load_default(size)
-    text = f"{printable(found.label)[:60]} {found.score:.2f}"
+    pen, font = ImageDraw.Draw(image), _font(size)
+    label, missing = printable(found.label)[:60], bytes(font.getmask("\uffff"))
+    is_legible = all(letter.isascii() or bytes(font.getmask(letter)) != missing for letter in label)
+    text = f"{label if is_legible else f'class {found.index}'} {found.score:.2f}"
     width, height = pen.textlength(text, font) + size / 2, size * 1.5
     left, top = max(0, min(left, image.width - width)), min(top, image.height - height)
     pen.rectangle((left, top, left + width, top + height), fill=_colour(found.index))

@@ -17,9 +17,13 @@ Picture: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Array
 def upright_rgb(source: Picture) -> Image.Image:
     """Opens an image as a viewer shows it."""
     if isinstance(source, np.ndarray):
+        if source.dtype != np.uint8:
+            raise ValueError("an array must hold uint8 pixels, as height, width and channels")
         source = Image.fromarray(source)
     if not isinstance(source, Image.Image):
-        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as opened:
+        with Image.open(
+            io.BytesIO(source) if isinstance(source, bytes | bytearray) else source
+        ) as opened:
             return upright_rgb(opened)
     image = ImageOps.exif_transpose(source)
     if image.mode.startswith("I;16"):  # Converting would clip it instead of scaling it.
@@ -31,6 +35,7 @@ def upright_rgb(source: Picture) -> Image.Image:
 class ImageInput:
     """A size of -1 keeps the image's own. Without a mean, the model gets raw pixels."""
 
+    KIND: ClassVar[str] = "image"
     SOURCE: ClassVar[str] = "Picture"
 
     height: int

@@ -68,7 +68,8 @@ class Runner:
 
 
 class Input(Protocol):
-    SOURCE: ClassVar[str]  # The type of what it takes.
+    KIND: ClassVar[str]  # "image", "sound", "text", or "passage" for a question and a text.
+    SOURCE: ClassVar[str]  # The annotation of what it takes.
 
     def feeds(self, runner: Runner, source: Any) -> Iterator[list[Array]]:
         """Yields the model's inputs: once, or for a sound once for each window."""

@@ -20,6 +20,7 @@ class Tokenizer(NamedTuple):
 class StringInput:
     """The text goes to the input at `position`, and any other input gets an empty one."""
 
+    KIND: ClassVar[str] = "text"
     SOURCE: ClassVar[str] = "str"
 
     count: int = 1
@@ -32,6 +33,7 @@ class StringInput:
 
 @dataclass(frozen=True)
 class RegexInput:
+    KIND: ClassVar[str] = "text"
     SOURCE: ClassVar[str] = "str"
 
     shape: tuple[int, ...]
@@ -62,6 +64,7 @@ def numbered_tokens(vocabulary: bytes) -> dict[str, int]:
 class BertInput:
     """`roles` gives the order of the inputs, and a `length` of -1 follows the text."""
 
+    KIND: ClassVar[str] = "text"
     SOURCE: ClassVar[str] = "str"
 
     length: int

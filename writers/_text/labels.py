@@ -24,7 +24,13 @@ def is_background(label: str) -> bool:
 
 
 def count_mismatch(
-    file: UserFile, labels: list[str], classes: int | None, owner: str, *, add: str, drop: str
+    file: UserFile,
+    labels: list[str],
+    classes: int | None,
+    owner: str,
+    *,
+    add: str = "add a first line",
+    drop: str = "delete that line",
 ) -> str | None:
     """Returns what is wrong with a count. `add` and `drop` say how to change the first class."""
     if not labels:

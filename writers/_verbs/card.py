@@ -3,13 +3,14 @@
 import base64
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from writer_utils._container.model_file import open_model
 from writer_utils._errors import Error
 from writer_utils._files import save_file
 from writer_utils._source import BytesOrPath, StrPath
+from writers._registry import task_named
 from writers._verbs.check import NO_TASK, examine
 from writers._verbs.delivery import require_not_input
 from writers._verbs.predict import DEFAULT_TOP, result_lines
@@ -32,8 +33,10 @@ def card(
     model: BytesOrPath,
     output: StrPath | None = None,
     *,
-    samples: Iterable[Any] = (),
+    samples: Any = (),
     question: str | None = None,
+    task: str | None = None,
+    locale: str | None = None,
 ) -> str:
     """Returns one self-contained page, and saves it: HTML, or Markdown if `output` ends in .md.
 
@@ -44,12 +47,16 @@ def card(
         raise Error(
             f"{name_of(output)!r} does not say which format to write. End it in .html or .md."
         )
-    sources = [samples] if isinstance(samples, str | bytes | os.PathLike) else list(samples)
+    sources = list(samples) if isinstance(samples, list | tuple | Iterator) else [samples]
     require_not_input(output, [model, *sources])
     name = os.path.basename(name_of(model))
+    chosen = task_named(task) if task else None
     with open_model(model) as opened:
-        info, findings = model_info(opened, name), examine(opened, name, None, ()).findings
-    session = Session(model) if sources else None
+        info, findings = (
+            model_info(opened, name, chosen),
+            examine(opened, name, chosen, ()).findings,
+        )
+    session = Session(model, task, locale) if sources else None
     page = render(
         f"card.{kind}",
         info=info,
@@ -66,9 +73,9 @@ def card(
 
 def _sample(session: Session, source: Any, question: str | None) -> _Sample:
     prediction, picture = session.predict(source, DEFAULT_TOP, question), None
-    if session.takes == "Picture":
+    if session.takes == "image":
         session.picture(source, prediction, file := io.BytesIO(), "JPEG")
         picture = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "Sample"
-    is_file = session.takes in ("Picture", "Sound")
+    is_file = session.takes in ("image", "sound")
     return _Sample(os.path.basename(name) if is_file else name, result_lines(prediction), picture)

@@ -4,6 +4,7 @@ import keyword
 import os
 import pprint
 import re
+import unicodedata
 
 from writer_utils._container.model_file import open_model
 from writer_utils._errors import Error
@@ -66,7 +67,10 @@ def codegen(
 
 
 def _class_name(file: str) -> str:
-    words = re.findall(r"[A-Za-z0-9]+", os.path.splitext(file)[0])
+    words = re.findall(
+        r"[A-Za-z0-9]+",
+        unicodedata.normalize("NFKD", os.path.splitext(file)[0]).encode("ascii", "ignore").decode(),
+    )
     stem = "".join(word[0].upper() + word[1:] for word in words).lstrip("0123456789")
     return (stem[:1].upper() + stem[1:]).removesuffix("Model") + "Model"
 

@@ -13,6 +13,7 @@ from writers._verbs.session import Session
 
 DEFAULT_TOP = 5
 _SHOWN_VALUES = 6
+_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 
 def predict(
@@ -27,19 +28,22 @@ def predict(
 ) -> Prediction:
     """Runs a model on an image, a sound or a text. Needs the extra `run`.
 
-    An image is a path, bytes, an array or a Pillow image. A sound is a path, bytes, or a pair of
-    samples and their rate. `top=None` keeps every result, and `draw` saves a picture of them.
+    An image is a path, bytes, a uint8 array or a Pillow image. A sound is a path, bytes, or a pair
+    of samples and their rate. `top=None` keeps every result, and `draw` saves a picture.
     """
     session = Session(model, task, locale)
     if draw is not None:
         require_not_input(draw, [model, input])
-        if session.takes != "Picture":
+        if os.path.splitext(draw)[1].lower() not in _FORMATS:
+            raise Error(
+                f"{os.fspath(draw)!r} does not say which format to save. End it in .png or .jpg."
+            )
+        if session.takes != "image":
             raise Error(f"A {session.task.name} takes no image, so there is nothing to draw on.")
     prediction = session.predict(input, top, question)
     if draw is not None:
-        is_jpeg = os.fspath(draw).lower().endswith((".jpg", ".jpeg"))
         with replacing(draw) as file:
-            session.picture(input, prediction, file, "JPEG" if is_jpeg else "PNG")
+            session.picture(input, prediction, file, _FORMATS[os.path.splitext(draw)[1].lower()])
     return prediction
 
 

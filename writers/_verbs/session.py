@@ -20,7 +20,16 @@ if TYPE_CHECKING:
     from writers._inference.runner import Pipeline, Runner
 
 # What LiteRT and the libraries for images, sound and tokens raise for content that they refuse.
-_REFUSALS = (RuntimeError, ValueError, LookupError, TypeError, OSError, SyntaxError, MemoryError)
+_REFUSALS = (
+    RuntimeError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OSError,
+    SyntaxError,
+    MemoryError,
+)
 
 
 @contextmanager
@@ -29,7 +38,7 @@ def needing_extra() -> Iterator[None]:
         yield
     except ImportError as error:
         raise Error(
-            f"Running a model needs {error.name or error}. Install the extra that has it: in a "
+            f"This needs {error.name or error}. Install the extra that has it: in a "
             'checkout of tflite-metadata-writers, run `pip install ".[run]"`.'
         ) from None
 
@@ -43,7 +52,8 @@ def refusing(what: str, fix: str) -> Iterator[None]:
     except _REFUSALS as error:
         if isinstance(error, Error) or getattr(error, "filename", None):
             raise
-        raise Error(f"{what} ({' '.join(str(error).split())[:300]}). {fix}.") from None
+        cause = " ".join(str(getattr(error, "error_string", error)).split())[:300]
+        raise Error(f"{what} ({cause}). {fix}.") from None
 
 
 def task_and_subject(model: ModelFile, path: str, name: str | None) -> tuple[Task, Subject]:
@@ -73,7 +83,7 @@ def runner_of(model: BytesOrPath) -> "Runner":
 class Session:
     """
     Attributes:
-        takes: The type of its inputs, such as "Picture", "Sound" or "str".
+        takes: The `KIND` of its pipeline's input.
     """
 
     def __init__(
@@ -83,20 +93,19 @@ class Session:
             self.task, subject = task_and_subject(opened, name_of(model), task)
             self._pipeline = pipeline_of(self.task, subject, locale)
             self._name = opened.name
-        self.takes = self._pipeline.input.SOURCE
+        self.takes = self._pipeline.input.KIND
         self._runner = runner_of(model)
 
     def predict(self, source: Any, top: int | None, question: str | None = None) -> Prediction:
         if top is not None and top < 1:
             raise Error(f"--top takes a number from 1 up, not {top}.")
-        if self.takes.startswith("tuple") != (question is not None):
+        if (self.takes == "passage") != (question is not None):
             need = "needs a" if question is None else "takes no"
             raise Error(f"{self._name} is a {self.task.name}, and {need} --question.")
         shown = (
             repr(os.fspath(source))[:200] if isinstance(source, str | os.PathLike) else "the input"
         )
-        kind = {"Picture": "an image", "Sound": "a sound"}.get(self.takes, "a text")
-        fix = f"Check that it is {kind}, and the model with `tflite-metadata check`"
+        fix = f"Check the model with `tflite-metadata check`, and that this is one {self.takes}"
         with refusing(f"{self._name} cannot be run on {shown}", fix):
             return self._pipeline.predict(
                 self._runner, source if question is None else (question, source), top
@@ -105,4 +114,6 @@ class Session:
     def picture(self, source: Any, prediction: Prediction, file: Any, kind: str = "PNG") -> None:
         from writers._inference.drawing import drawn
 
+        if prediction.mask:  # Every class is drawn, however few were asked for.
+            prediction = self.predict(source, None)
         drawn(source, prediction).save(file, kind)

@@ -32,7 +32,8 @@ class Suggestion:
     Attributes:
         correct: How many of the `images` it classified correctly.
         log_likelihood: The mean logarithm of the probability that it gave the right class.
-        is_ruled_out: Whether the best preset beats it on more images than chance would.
+        is_ruled_out: Whether the best preset gets more right, and beats it on more images than
+            chance would, as it does each preset below this one.
     """
 
     preset: str
@@ -54,7 +55,8 @@ def suggest_normalization(
         _, subject = task_and_subject(opened, name_of(model), "image_classifier")
         if built_in := Normalization.built_into(opened.graph):
             raise Error(f"{opened.name} has the {built_in} built in. Try the original model.")
-        layout, names = image_layout(opened.graph.inputs[0]), _class_names(subject, labels)
+        layout = image_layout(opened.graph.inputs[0])
+        position, names = _classes(subject, labels)
     assert layout
     samples = _samples(Path(folder), names)
     with needing_extra():
@@ -68,22 +70,24 @@ def suggest_normalization(
                     f"The model cannot be run on {str(path)!r}", "Check that it is an image"
                 ):
                     (feed,) = ImageInput(*layout, mean, std).feeds(runner, path)
-                    scores = runner.run(feed)[0].ravel().tolist()
+                    scores = runner.run(feed)[position].ravel().tolist()
                 outcomes.setdefault(preset, []).append(_outcome(scores, right))
     return _ranked(outcomes)
 
 
-def _class_names(subject: Subject, labels: Content | None) -> list[str]:
-    head = subject.heads[0]
+def _classes(subject: Subject, labels: Content | None) -> tuple[int, list[str]]:
+    """Returns the first output that has labels, or that suits those given, and the labels."""
+    heads = subject.heads
     if labels is None:
+        head = next((head for head in heads if head.label_files), heads[0])
         packed = packed_lines(subject.file(head.label_files[0]) or b"") if head.label_files else []
-        return packed or [""] * (head.classes or 0)
+        return head.labelled.position, packed or [""] * (head.classes or 0)
     file = values.document(labels)
+    head = next((h for h in heads if len(read_labels(file, h.classes)) == h.classes), heads[0])
     names = read_labels(file, head.classes)
-    fixes = {"add": "add a first line", "drop": "delete that line"}
-    if mismatch := count_mismatch(file, names, head.classes, subject.model.noun, **fixes):
+    if mismatch := count_mismatch(file, names, head.classes, head.labelled.place):
         raise Error(mismatch)
-    return names
+    return head.labelled.position, names
 
 
 def _samples(folder: Path, names: list[str]) -> list[tuple[Path, set[int]]]:
@@ -129,14 +133,13 @@ def _ranked(outcomes: dict[str, list[tuple[bool, float]]]) -> list[Suggestion]:
         )
         for preset, each in outcomes.items()
     ]
-    best, *others = sorted(found, key=lambda s: (-s.correct, -s.log_likelihood))
-    return [
-        best,
-        *(
-            replace(s, is_ruled_out=_beats(outcomes[best.preset], outcomes[s.preset]))
-            for s in others
-        ),
-    ]
+    found.sort(key=lambda each: (-each.correct, -each.log_likelihood))
+    best = found[0]
+    for rank, each in reversed(list(enumerate(found))):
+        if each.correct == best.correct or not _beats(outcomes[best.preset], outcomes[each.preset]):
+            break
+        found[rank] = replace(each, is_ruled_out=True)
+    return found
 
 
 def _beats(better: list[Any], worse: list[Any]) -> bool:

@@ -17,14 +17,24 @@ from writers._inference.runner import Array, Runner
 from writers._inference.scores import Classifier
 from writers.audio_classifier._shapes import is_waveform
 
-# A file, its bytes, or samples from -1 to 1 with their rate.
+# A file, its bytes, or samples with their rate.
 Sound: TypeAlias = str | os.PathLike[str] | bytes | tuple[Array, int]
+
+
+def as_frames(samples: Array) -> Array:
+    """Returns floats from -1 to 1 with the channels last, from PCM or channels-first samples."""
+    if samples.dtype.kind in "iu":
+        half = 1 << 8 * samples.itemsize - 1
+        samples = samples / half - (samples.dtype.kind == "u")
+    is_channels_first = samples.ndim == 2 and samples.shape[0] < samples.shape[1]
+    return np.ascontiguousarray(samples.T if is_channels_first else samples, np.float32)
 
 
 @dataclass(frozen=True)
 class SoundInput:
     """Cuts a sound into windows that do not overlap, and pads the last with silence."""
 
+    KIND: ClassVar[str] = "sound"
     SOURCE: ClassVar[str] = "Sound"
 
     shape: tuple[int, ...]
@@ -36,7 +46,7 @@ class SoundInput:
         import soxr
 
         if isinstance(source, tuple):
-            samples, rate = np.asarray(source[0], np.float32), source[1]
+            samples, rate = as_frames(np.asarray(source[0])), source[1]
         else:
             with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as file:
                 samples, rate = soundfile.read(file, dtype="float32")

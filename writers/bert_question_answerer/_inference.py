@@ -34,6 +34,7 @@ class Token(NamedTuple):
 class QuestionInput:
     """Takes a question and a passage, which is cut to fit."""
 
+    KIND: ClassVar[str] = "passage"
     SOURCE: ClassVar[str] = "tuple[str, str]"
 
     bert: BertInput
