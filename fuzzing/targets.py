@@ -17,6 +17,14 @@ from tests.tiny import sound, text, vision
 from tests.tiny.net import with_signatures, with_weights_outside
 from writer_utils._container.model_file import open_model
 from writers import metadata
+from writers._description.layouts import ImageLayout
+from writers._drafting.defaults import configured
+from writers._text import vocabulary
+from writers._text.calibration import read_calibration
+from writers._text.label_formats import read_labels
+from writers._text.lines import UserFile, joined
+from writers._text.patterns import pattern_problem
+from writers.object_detector._anchors import read_anchors
 
 CLASSIFIER = vision.classifier()
 COLOURS = {"labels": vision.COLOURS, "normalize": "signed"}
@@ -37,7 +45,6 @@ DESCRIBED = [
         (text.bert_classifier(), {"vocab": text.WORDPIECE_TOKENS}),
     ]
 ]
-HOSTS = [writers.strip(model).data for model in DESCRIBED]
 
 
 def each(*steps: Callable[[], object]) -> None:
@@ -92,22 +99,22 @@ def metadata_json(data: bytes) -> None:
 
 def text_file(suffix: str, data: bytes) -> None:
     """Tries the bytes as labels, and as each other file that may have this format."""
-    ssd = PRIMARIES | vision.SSD_OPTIONS
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, f"file{suffix}")).write_bytes(data)
-        each(
-            lambda: writers.write(DESCRIBED[4], labels=path),
-            lambda: writers.write(HOSTS[5], **ssd | {"anchors": path}),
-            *{
-                ".txt": [lambda: writers.write(HOSTS[9], vocab=path)],
-                ".csv": [lambda: writers.write(DESCRIBED[4], calibration=path)],
-                ".json": [
-                    lambda: writers.write(HOSTS[4], config=path),
-                    lambda: writers.write(HOSTS[10], vocab=path),
-                ],
-                ".yaml": [lambda: writers.write(HOSTS[4], config=path)],
-            }.get(suffix, []),
-        )
+    file = UserFile("The file", data, f"file{suffix}")
+    readers = {
+        ".txt": [
+            lambda: vocabulary.regex_vocabulary(file, id),
+            lambda: vocabulary.wordpiece_vocabulary(file, id),
+            lambda: pattern_problem(file.text()),
+        ],
+        ".csv": [lambda: read_calibration(file)],
+        ".json": [lambda: configured(file), lambda: vocabulary.from_json(file, with_ids=True)],
+        ".yaml": [lambda: configured(file)],
+    }
+    each(
+        lambda: joined(read_labels(file, 3)),
+        lambda: read_anchors(file, ImageLayout(32, 32, 3, False), 8),
+        *readers.get(suffix, []),
+    )
 
 
 def zipped(**members: bytes) -> bytes:

@@ -1,5 +1,6 @@
 import dataclasses
 import inspect
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -96,3 +97,21 @@ def test_version_and_completion(command):
         env={"_TFLITE_METADATA_COMPLETE": "bash_complete", **words},
     )
     assert b"imagenet" in completed
+
+
+def on_a_terminal(*arguments, **environment):
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    command = [Path(sys.executable).with_name("tflite-metadata"), *arguments]
+    subprocess.run(command, stdout=theirs, stderr=theirs, env=environment, check=True)
+    os.close(theirs)
+    with open(ours, "rb", buffering=0) as terminal:
+        return terminal.read(1 << 16)
+
+
+def test_a_terminal_gets_colour_and_for_a_long_copy_a_progress_bar(tmp_path):
+    write = "write", tmp_path / "model.tflite", "--normalize", "unit", "-o", tmp_path / "out.tflite"
+    assert b"\x1b[" in on_a_terminal(*write)
+    assert b"\x1b[" not in on_a_terminal(*write, NO_COLOR="1")
+    os.truncate(tmp_path / "model.tflite", 101 << 20)
+    assert b"100%" in on_a_terminal(*write)

@@ -6,6 +6,7 @@ import click
 
 from writer_utils._errors import printable
 from writers._checking.rules import Finding
+from writers._checking.runtimes import USUAL
 from writers._command.terminal import coloured
 from writers._verbs.check import NO_TASK
 from writers._verbs.delivery import Written
@@ -26,7 +27,7 @@ def print_findings(findings: Sequence[Finding], runtimes: Sequence[str]) -> None
         click.echo(f"  {runtime:<15} {coloured(text, severity)}")
     for finding in findings:
         # The verdict has said this already of the runtimes that nobody asked about.
-        if finding.code != NO_TASK or runtimes or len(finding.runtimes) > 3:
+        if finding.code != NO_TASK or runtimes or set(USUAL) <= set(finding.runtimes):
             severity = coloured(finding.severity, finding.severity)
             click.echo(f"\n{severity} [{finding.code}] for {', '.join(finding.runtimes)}")
             click.echo(printable(f"  In {finding.place}: {finding.cause}"))

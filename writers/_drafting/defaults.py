@@ -28,7 +28,7 @@ def with_defaults(settings: Settings, model: ModelFile, earlier: Json) -> Settin
         if parts.has_labels(earlier):
             found.pop("labels", None)
     for file in settings.config:
-        found |= _configured(file)
+        found |= configured(file)
     unset = {option: v for option, v in found.items() if getattr(settings, option) in (None, ())}
     return replace(settings, **unset)
 
@@ -46,7 +46,7 @@ def exporter_data(model: ModelFile) -> tuple[Json, UserFile] | None:
     return None
 
 
-def _configured(file: UserFile) -> Json:
+def configured(file: UserFile) -> Json:
     config = read_document(file)
     try:
         found = (
