@@ -57,16 +57,15 @@ class Cases:
 
     def memory(self) -> None:
         times: dict[str, list[float]] = {"core": [], "task-library": []}
-        for _ in range(5):
+        for _ in range(11):
             for name, each in times.items():
                 script = ROOT / "benchmarks/populate.py"
                 each.append(float(subprocess.check_output([python(name), script, *self._small])))
         ours, theirs = map(statistics.median, times.values())
-        print("\ncreate_for_inference(...).populate() on mobilenet_v2_uint8")
-        print(
-            f"  ours {ours * 1e3:.1f} ms, tflite-support {theirs * 1e3:.1f} ms: "
-            f"{theirs / ours:.1f} x"
-        )
+        ratios = sorted(b / a for a, b in zip(*times.values(), strict=True))
+        print("\ncreate_for_inference(...).populate() on mobilenet_v2_uint8 (median of 11)")
+        print(f"  ours {ours * 1e3:.1f} ms, tflite-support {theirs * 1e3:.1f} ms")
+        print(f"  round by round {ratios[5]:.1f} x, from {ratios[0]:.1f} to {ratios[-1]:.1f}")
 
     def small(self) -> None:
         commands = self._writers(*self._small, with_old=True)

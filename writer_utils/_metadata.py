@@ -73,13 +73,11 @@ def _versions(table_type: TableType, values: Json) -> Iterator[str]:
 
 def file_entries(metadata: Any, fields: tuple[str, ...] = _FILE_FIELDS) -> Iterator[Json]:
     """Yields every AssociatedFile in `metadata`, or in any part of it."""
-    if isinstance(metadata, list):
-        for item in metadata:
-            yield from file_entries(item, fields)
-    elif isinstance(metadata, dict):
-        for name in fields:
-            yield from metadata.get(name, [])
-        for value in metadata.values():
+    is_table = isinstance(metadata, dict)
+    for name in fields if is_table else ():
+        yield from metadata.get(name, [])
+    for value in metadata.values() if is_table else metadata:
+        if isinstance(value, dict | list):
             yield from file_entries(value, fields)
 
 

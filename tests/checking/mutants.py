@@ -22,7 +22,7 @@ TEXT = "i love this film"
 
 def base(pick):
     """Returns a task, a model and the options that describe it."""
-    image, signed = pick(IMAGES), {"normalize": "signed"}
+    image, signed = pick(IMAGES), {"normalize": pick(["signed"] * 5 + ["imagenet"])}
     colours, primaries = signed | {"labels": vision.COLOURS}, signed | {"labels": vision.PRIMARIES}
     words, pieces = {"vocab": text.REGEX_TOKENS}, {"vocab": text.WORDPIECE_TOKENS}
     sentiments, pitches = (

@@ -146,3 +146,15 @@ def test_patterns_are_judged_as_re2_judges_them(pattern):
 
 def test_the_page_of_rules_is_current():
     assert document_rules.PAGE.read_text("utf-8") == document_rules.page()
+
+
+def test_a_uint8_images_normalization_is_ignored_and_not_rejected(runtime, put, picture):
+    written = writers.write(
+        vision.classifier(dtype="uint8"), labels=vision.COLOURS, normalize="imagenet"
+    )
+    assert [(f.code, f.severity) for f in written.findings] == [
+        ("normalization-ignored", "warning")
+    ]
+    assert (
+        runtime.answer("image_classifier", put("a.tflite", written.data), picture("red")) == "red"
+    )

@@ -152,7 +152,7 @@ class GraphEdit:
 
     def subgraph_fields(self) -> Json:
         tensors: list[Any] = list(self._subgraph["tensors"])
-        # New edges have a batch of 1, and MediaPipe 1.x fails if another edge's is left dynamic.
+        # New edges have a batch of 1, and MediaPipe 1.x can fail if another's is left dynamic.
         batched = self._batched if self._tensors or self._resized else {}
         for number, shape in (batched | self._resized).items():
             tensors[number] = carried_fields(tensors[number]) | {

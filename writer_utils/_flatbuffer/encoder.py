@@ -64,9 +64,9 @@ class _Encoder:
         slots = []
         for slot, field in enumerate(table_type.fields.values()):
             value = values.get(field.name)
-            place = f"{path}.{field.name}".lstrip(".")
             if value is None:
                 continue
+            place = f"{path}.{field.name}" if path else field.name
             if field.scalar and not field.is_vector:
                 slots.append((slot, field, _number(field, value, place)))
             elif field.union:

@@ -19,7 +19,8 @@ def adapt_image(job: Job) -> None:
     _take_floats(job, normalization)
     if layout.is_channels_first:
         _take_channels_last(job)
-    if normalization and normalization.is_per_channel and job.serves(MEDIAPIPE):
+    is_normalized = job.edit.inputs[0].tensor.type == "FLOAT32"
+    if is_normalized and normalization and normalization.is_per_channel and job.serves(MEDIAPIPE):
         _normalize(job, normalization)
     if layout.channels == 1:
         _take_rgb(job)
@@ -54,11 +55,8 @@ def _take_floats(job: Job, normalization: Normalization | None) -> None:
     """Runtimes normalize only floats, and give a uint8 tensor raw pixels."""
     edit, info = job.edit, job.graph.inputs[0]
     old = edit.inputs[0].tensor
-    if old.type == "UINT8":
-        is_rejected = normalization and normalization.is_per_channel and job.serves(MEDIAPIPE)
-        if not normalization or (normalization.is_done_by(info) and not is_rejected):
-            return
-    elif old.type == "FLOAT32":
+    takes_pixels = old.type == "UINT8" and (not normalization or normalization.is_done_by(info))
+    if takes_pixels or old.type == "FLOAT32":
         return
     if normalization is None:
         raise Error(missing_normalization(job.graph))

@@ -9,7 +9,6 @@ from writers._checking.runtimes import (
     ANDROID_STUDIO,
     MEDIAPIPE,
     MEDIAPIPE_0,
-    MEDIAPIPE_1,
     TASK_LIBRARY,
     USUAL,
 )
@@ -47,11 +46,6 @@ def finish(job: Job) -> ModelFile:
         needs_weights and model.extent.fits_in_flatbuffer and not _accelerator(job)
     ):
         job.added.append("weights moved inside the FlatBuffer")
-    if job.serves(MEDIAPIPE_1) and all(t.shape.is_fully_defined for t in graph.inputs):
-        for position, tensor in enumerate(graph.outputs):
-            if tensor.shape.dims[:1] == (-1,) and -1 not in tensor.shape.dims[1:]:
-                job.edit.resize(job.edit.outputs, position, tensor.default_shape.dims)
-                job.added.append(f"the batch of output {position} fixed to 1")
     if not job.added:
         return model
     _require_editable(job)

@@ -14,7 +14,6 @@ from writers._checking.runtimes import (
     ANDROID_STUDIO,
     MEDIAPIPE,
     MEDIAPIPE_0,
-    MEDIAPIPE_1,
     NATIVE,
     TASK_LIBRARY,
 )
@@ -137,20 +136,6 @@ def several_subgraphs(subject: Subject) -> Faults:
         if subject.graph.calls_subgraphs:
             fix = "No metadata can help. Export it without control flow or composite operators."
         yield Fault(_PLACE, f"The model has {count} subgraphs.", fix)
-
-
-@RULES(error=MEDIAPIPE_1, says=["LiteRt output buffer size is smaller"], fix="`write --adapt`")
-def output_dynamic(subject: Subject) -> Faults:
-    """An output has a dynamic dimension only if an input has one."""
-    if all(edge.tensor.shape.is_fully_defined for edge in subject.inputs):
-        for edge in (edge for edge in subject.outputs if not edge.tensor.shape.is_fully_defined):
-            is_batch = -1 not in edge.tensor.shape.dims[1:]
-            fix = (
-                subject.adapt()
-                if is_batch
-                else "No metadata can help. Export it with a fixed shape."
-            )
-            yield Fault(edge.place, "Its shape is dynamic, though the inputs' are fixed.", fix)
 
 
 @RULES(warning=TASK_LIBRARY)

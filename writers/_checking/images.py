@@ -14,9 +14,9 @@ RULES = Rules()
 _GIVE_VALUES = "--mean MEAN --std STD"
 
 
-def _normalized(subject: Subject, *types: str) -> Iterator[tuple[Edge, Normalization]]:
+def _normalized(subject: Subject, type_name: str) -> Iterator[tuple[Edge, Normalization]]:
     edge = subject.inputs[0]
-    if edge.tensor.type_name in types and (normalization := Normalization.of(edge.described)):
+    if edge.tensor.type_name == type_name and (normalization := Normalization.of(edge.described)):
         yield edge, normalization
 
 
@@ -116,11 +116,11 @@ def normalization_malformed(subject: Subject) -> Faults:
 
 @RULES(error=NATIVE)
 def normalization_zero(subject: Subject) -> Faults:
-    """A std is not 0."""
+    """A float32 image's std is not 0."""
     edge = subject.inputs[0]
-    if any(0 in unit.get("std", ()) for unit in parts.units(edge.described, UNIT)):
-        only = None if edge.tensor.type_name == "FLOAT32" else MEDIAPIPE
-        yield Fault(edge.place, "Its std is 0.", subject.write(_GIVE_VALUES), only)
+    units = parts.units(edge.described, UNIT) if edge.tensor.type_name == "FLOAT32" else []
+    if any(0 in unit.get("std", ()) for unit in units):
+        yield Fault(edge.place, "Its std is 0.", subject.write(_GIVE_VALUES))
 
 
 @RULES(
@@ -129,8 +129,8 @@ def normalization_zero(subject: Subject) -> Faults:
     fix="`write --adapt`",
 )
 def normalization_per_channel(subject: Subject) -> Faults:
-    """All channels have the same mean and std."""
-    for edge, normalization in _normalized(subject, "FLOAT32", "UINT8"):
+    """A float32 image's channels have the same mean and std."""
+    for edge, normalization in _normalized(subject, "FLOAT32"):
         if normalization.is_per_channel:
             yield Fault(edge.place, f"Its {normalization} differ by channel.", subject.adapt())
 

@@ -47,7 +47,7 @@ class UserFile(NamedTuple):
 
     def lines(self) -> list[str]:
         """Returns each line without the space around it. A final line break starts no line."""
-        lines = _LINE_BREAK.split(self.text())
+        lines = self.text().replace("\r\n", "\n").replace("\r", "\n").split("\n")
         return [line.strip(_SPACE) for line in (lines if lines[-1] else lines[:-1])]
 
     def _not_text(self, position: int) -> Error:

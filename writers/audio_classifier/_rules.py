@@ -3,7 +3,7 @@
 from writer_utils._flatbuffer.decoder import Json
 from writers._checking import common, metadata, vectors
 from writers._checking.rules import Fault, Faults, Rules
-from writers._checking.runtimes import MEDIAPIPE, MEDIAPIPE_1, NATIVE, TASK_LIBRARY
+from writers._checking.runtimes import ANDROID_STUDIO, MEDIAPIPE, MEDIAPIPE_1, NATIVE, TASK_LIBRARY
 from writers._checking.subject import Subject, flat_heads
 from writers._description import parts
 from writers.audio_classifier._shapes import is_waveform
@@ -11,6 +11,7 @@ from writers.audio_classifier._shapes import is_waveform
 heads = flat_heads
 
 RULES = Rules(common.RULES, vectors.SCORES)
+RULES.weigh("output-entries", error=MEDIAPIPE + ANDROID_STUDIO)
 RULES.weigh("outputs-mixed", error=MEDIAPIPE)
 RULES(warning=TASK_LIBRARY)(vectors.threshold_ignored)
 RULES(error=TASK_LIBRARY)(metadata.file_unnamed)
@@ -102,6 +103,6 @@ def audio_dynamic_length(subject: Subject) -> Faults:
 
 @RULES(error=TASK_LIBRARY, says=["is missing TensorMetadata"], fix="`write` again")
 def audio_outputs_undescribed(subject: Subject) -> Faults:
-    """The outputs have entries."""
-    if not parts.entries(subject.metadata, "output"):
-        yield Fault("the outputs", "The metadata does not describe them.", subject.write())
+    """Each output has an entry."""
+    if subject.outputs[-1].entry is None:
+        yield Fault("the outputs", "The metadata does not describe them all.", subject.write())
