@@ -14,6 +14,9 @@ from fuzzing.targets import TARGETS
 from tests.independent import zipped
 from tests.tiny import vision
 from tests.tiny.net import pack, unpack
+from writer_utils._flatbuffer.reader import Reader
+from writer_utils._schemas import MODEL as MODEL_SCHEMA
+from writer_utils._source import MemorySource
 from writers import Error
 from writers.metadata import convert_from_json, convert_to_json
 
@@ -54,6 +57,15 @@ def test_an_operator_that_feeds_itself():
     last = model.subgraphs[0].operators[-1]
     last.inputs = last.outputs
     assert writers.read(pack(model)).tasks
+
+
+def test_a_head_in_front_of_another_graph():
+    damaged, start = bytearray(MODEL), MODEL.index(vision.classifier())
+    original = Reader(MemorySource(MODEL, "")).root(MODEL_SCHEMA.root, start)
+    place = original.position_of("subgraphs")
+    damaged[place : place + 4] = struct.pack("<I", original["operator_codes"].position - place)
+    with pytest.raises(Error, match="different graphs"):
+        writers.write(damaged, adapt=True)
 
 
 def test_a_zip_bomb():

@@ -38,6 +38,9 @@ class Spliced(Output):
 def original_of(model: ModelFile) -> Original:
     start = head_length(model.source)
     root = model.root.reader.root(MODEL.root, start) if start else model.root
+    graphs = root["subgraphs"]
+    if not graphs or graphs.position != model.root["subgraphs"].position:
+        raise model.source.damaged("its head and the model behind it have different graphs")
     span = Span(start, model.archive.start - start)
     return Original(span, root, measure(root) if start else model.extent)
 
