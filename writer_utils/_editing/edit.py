@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from flatbuffers import flexbuffers
 
 from writer_utils._container.entries import carried_fields
+from writer_utils._container.splice import Original
 from writer_utils._editing.options import builtin_options
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._flatbuffer.reader import Table
@@ -41,8 +42,9 @@ class GraphEdit:
         inputs: The graph's inputs, as they are with the additions so far; `outputs` likewise.
     """
 
-    def __init__(self, root: Table, graph: Graph) -> None:
-        self.root = root
+    def __init__(self, original: Original, graph: Graph) -> None:
+        self.original = original
+        self.root = root = original.root
         self.index = graph.index
         self._subgraph: Table = root["subgraphs"][graph.index]
         self.inputs = list(map(_port, graph.input_indices, graph.inputs))

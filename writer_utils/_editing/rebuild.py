@@ -6,7 +6,7 @@ from writer_utils._container.entries import carried_fields
 from writer_utils._container.head import build_head
 from writer_utils._container.model_file import ModelFile
 from writer_utils._container.output import Output, patched
-from writer_utils._container.splice import Original, moved_positions, original_of
+from writer_utils._container.splice import Original, moved_positions
 from writer_utils._editing.edit import GraphEdit
 from writer_utils._errors import Error
 from writer_utils._flatbuffer.decoder import Json
@@ -22,7 +22,7 @@ def apply_edit(
     model: ModelFile, edit: GraphEdit, *, keeps_others: bool, moves_weights_inside: bool
 ) -> ModelFile:
     """Returns the edited model, without its archive. `keeps_others` is about other subgraphs."""
-    original = original_of(model)
+    original = edit.original
     root = carried_fields(edit.root) | _graphs(edit, keeps_others)
     root["operator_codes"] = [*edit.root["operator_codes"], *edit.code_fields()]
     buffers: list[Any] = list(edit.root["buffers"]) or [{}]

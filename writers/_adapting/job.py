@@ -38,7 +38,7 @@ class Job:
         self.graph = graph
         self.settings = settings
         self.earlier = earlier
-        self.edit = Operations(original_of(model).root, graph)
+        self.edit = Operations(original_of(model), graph)
         self.added: list[str] = []
         self._runtimes = {*runtimes, *(TASK_LIBRARY if ML_KIT[0] in runtimes else ())}
 

@@ -21,7 +21,7 @@ def adapt_text(job: Job, *, needs_length: bool = False) -> None:
         segments = edit.tensor(edit.inputs[0].tensor.shape, "INT32")
         edit.inputs.append(Port(segments, "token_type_ids", "token_type_ids"))
         job.added.append("an unused input for segment ids")
-    if job.added and _is_dynamic(job) and not job.settings.size:
+    if job.added and not job.settings.size:
         fix_length(job, is_needed=True)
 
 

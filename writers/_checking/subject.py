@@ -2,7 +2,7 @@
 
 import shlex
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -92,6 +92,11 @@ class Subject:
             data = self.model.source.read(*archive.span(name)) if is_stored else archive.read(name)
             self._files[name] = bytes(data)
         return self._files.get(name)
+
+    def outputs_as(self, roles: Sequence[str]) -> dict[str, Edge]:
+        """Returns outputs by the roles that runtimes give them: by name, or else by position."""
+        named = {edge.described.get("name", ""): edge for edge in self.outputs}
+        return named if named.keys() == set(roles) else dict(zip(roles, self.outputs, strict=True))
 
     def write(self, options: str = "") -> str:
         return (

@@ -1,14 +1,20 @@
 """An image input's mean and std."""
 
 import math
+from collections.abc import Sized
 from typing import NamedTuple
 
+from writer_utils._errors import plural
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
 from writer_utils._model.tensors import TensorInfo
 from writers._description import parts
 
 UNIT = "NormalizationOptions"
+ZERO_STD = (
+    "The std is 0, and pixels are divided by it. Give the std that the model was trained with, "
+    "or 1 to leave pixels unscaled."
+)
 _TOLERATED_RATIO = 16
 _TOLERATED_STEPS = 4  # Calibration seldom sees the very ends of the range.
 
@@ -23,13 +29,15 @@ class Normalization(NamedTuple):
     def of(cls, entry: Json) -> "Normalization | None":
         """Returns that of a tensor's metadata, if it has one that can be applied."""
         options = next(iter(parts.units(entry, UNIT)), {})
-        mean, std = tuple(options.get("mean", ())), tuple(options.get("std", ()))
-        return cls(mean, std) if mean and len(mean) == len(std) and all(std) else None
+        return cls._usable(tuple(options.get("mean", ())), tuple(options.get("std", ())))
 
     @classmethod
     def built_into(cls, graph: Graph) -> "Normalization | None":
         """Returns the one that an adapter moved into the graph."""
-        mean, std = graph.added_constant("mean"), graph.added_constant("std")
+        return cls._usable(graph.added_constant("mean"), graph.added_constant("std"))
+
+    @classmethod
+    def _usable(cls, mean: tuple[float, ...], std: tuple[float, ...]) -> "Normalization | None":
         return cls(mean, std) if mean and len(mean) == len(std) and all(std) else None
 
     def is_close(self, other: "Normalization") -> bool:
@@ -83,3 +91,13 @@ class Normalization(NamedTuple):
 
 
 RAW = Normalization((0.0,), (1.0,))
+
+
+def length_mismatch(mean: Sized, std: Sized, tensor: TensorInfo, channels: int) -> str | None:
+    if {len(mean), len(std)} <= {1, channels}:
+        return None
+    return (
+        f"The mean has {plural(len(mean), 'value')} and the std {len(std)}, but the input "
+        f"{tensor} has {plural(channels, 'channel')}. Give one value for all channels, or one "
+        "for each."
+    )

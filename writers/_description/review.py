@@ -10,7 +10,7 @@ from writer_utils._model.graph import Graph
 from writer_utils._model.tensors import TensorInfo
 from writers._description import parts
 from writers._description.layouts import Shapes, image_layout, known_token_count
-from writers._description.normalization import Normalization
+from writers._description.normalization import UNIT, ZERO_STD, Normalization, length_mismatch
 from writers._text.calibration import fit_calibration, read_calibration
 from writers._text.labels import count_mismatch, fit_labels
 from writers._text.lines import UserFile, joined
@@ -47,7 +47,7 @@ class Review:
         if not (fits := shapes.fit(graph)):
             self.mismatches.append(wrong_task(model, shapes))
         for tensor, entry in zip(graph.inputs, parts.entries(metadata, "input"), strict=False):
-            for options in parts.units(entry, "NormalizationOptions"):
+            for options in parts.units(entry, UNIT):
                 self._normalization(tensor, options.get("mean", []), options.get("std", []))
             self._audio(tensor, (parts.content(entry, "AudioProperties") or {}).get("channels"))
         self._tokenizers(graph, metadata)
@@ -101,12 +101,8 @@ class Review:
 
     def _normalization(self, tensor: TensorInfo, mean: list[float], std: list[float]) -> None:
         layout = image_layout(tensor)
-        if layout and {len(mean), len(std)} - {1, layout.channels}:
-            self.mismatches.append(
-                f"The mean has {plural(len(mean), 'value')} and the std {len(std)}, but the input "
-                f"{tensor} has {plural(layout.channels, 'channel')}. Give one value for all "
-                "channels, or one for each."
-            )
+        if layout and (mismatch := length_mismatch(mean, std, tensor, layout.channels)):
+            self.mismatches.append(mismatch)
         if (
             mean
             and std
@@ -118,10 +114,7 @@ class Review:
                 f"to 0-255. If so, give the {given.scaled}."
             )
         if 0 in std:
-            self.mismatches.append(
-                "The std is 0, and pixels are divided by it. Give the std that the model was "
-                "trained with, or 1 to leave pixels unscaled."
-            )
+            self.mismatches.append(ZERO_STD)
 
     def _labels(
         self, file: UserFile, classes: int | None, owner: str, counts: list[int | None]

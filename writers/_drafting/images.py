@@ -1,11 +1,11 @@
 """The step for an image input: its mean and std."""
 
-from writer_utils._errors import Error, plural
+from writer_utils._errors import Error
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._model.graph import Graph
 from writers._description import parts
 from writers._description.layouts import image_layout
-from writers._description.normalization import RAW, UNIT, Normalization
+from writers._description.normalization import RAW, UNIT, ZERO_STD, Normalization, length_mismatch
 from writers._description.objects import plain
 from writers._drafting.draft import Draft
 from writers._drafting.settings import PRESETS, Settings
@@ -49,17 +49,10 @@ def _given(graph: Graph, settings: Settings, earlier: Json) -> Normalization | N
         raise Error("Only one of --mean and --std is given. Give both, or use --normalize.")
     layout = image_layout(graph.inputs[0])
     channels = layout.channels if layout else 3
-    if {len(mean), len(std)} - {1, channels}:
-        raise Error(
-            f"The mean has {plural(len(mean), 'value')} and the std {len(std)}, but the input "
-            f"{graph.inputs[0]} has {plural(channels, 'channel')}. Give one value for all "
-            "channels, or one for each."
-        )
+    if mismatch := length_mismatch(mean, std, graph.inputs[0], channels):
+        raise Error(mismatch)
     if min(map(abs, std)) < 1e-30:
-        raise Error(
-            "The std is 0, and pixels are divided by it. Give the std that the model was trained "
-            "with, or 1 to leave pixels unscaled."
-        )
+        raise Error(ZERO_STD)
     length = max(len(mean), len(std))
     return Normalization(mean * (length // len(mean)), std * (length // len(std)))
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from writer_utils._errors import Error
 from writers import metadata_schema_py_generated as schema
+from writers._description.normalization import ZERO_STD
 from writers.metadata_info._files import AssociatedFileMd, LabelFileMd, ScoreCalibrationMd
 from writers.metadata_info._tokenizers import RegexTokenizerMd
 from writers.schema_py_generated import TensorType
@@ -90,10 +91,7 @@ class InputImageTensorMd(TensorMd):
             self.min_values, self.max_values = ([end] for end in _INTEGER_RANGES[tensor_type])
         elif tensor_type == TensorType.FLOAT32 and mean and std:
             if 0 in std:
-                raise Error(
-                    "The std is 0, and pixels are divided by it. Give the std that the model was "
-                    "trained with, or 1 to leave pixels unscaled."
-                )
+                raise Error(ZERO_STD)
             self.min_values, self.max_values = (
                 [(pixel - m) / s for m, s in zip(mean, std, strict=True)] for pixel in (0, 255)
             )

@@ -9,6 +9,7 @@ from writers._checking.runtimes import TASK_LIBRARY
 from writers._description import parts
 from writers._text.labels import is_background
 from writers.object_detector import _decoding as decoding
+from writers.object_detector._anchors import flattened
 from writers.object_detector._heads import has_ssd_head, yolo_head
 from writers.object_detector._known import known_roles, known_ssd_head
 from writers.object_detector._roles import COUNT, ROLES, SCORE
@@ -62,10 +63,9 @@ def _decode_ssd_head(job: Job) -> None:
     activation = settings.activation or ("sigmoid" if options.get("sigmoid_score") else "none")
     labels = job.labels(head.classes)
     has_background = labels and head.classes > 1 and is_background(labels[0])
-    anchors = decoding.anchors_of(found)[: head.boxes]
-    flat = [value for a in anchors for value in (a.y_center, a.x_center, a.height, a.width)]
+    anchors = flattened(decoding.anchors_of(found)[: head.boxes])
     suppress(
-        job, boxes, edit.activate(scores, activation), flat, head.classes - bool(has_background)
+        job, boxes, edit.activate(scores, activation), anchors, head.classes - bool(has_background)
     )
     if has_background:
         job.added.append("the background class left out")

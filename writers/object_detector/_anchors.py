@@ -41,6 +41,11 @@ _COLUMNS = {
 }
 
 
+def flattened(anchors: list[Anchor]) -> list[float]:
+    """Returns y, x, height and width of each anchor, which is the order of an encoded box."""
+    return [value for a in anchors for value in (a.y_center, a.x_center, a.height, a.width)]
+
+
 def read_anchors(file: UserFile, image: ImageLayout, boxes: int) -> list[Anchor]:
     try:
         anchors = _read(file, image, boxes)

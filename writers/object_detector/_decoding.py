@@ -1,11 +1,14 @@
 """How an SSD head's numbers become boxes: MediaPipe's DETECTOR_METADATA."""
 
+from functools import lru_cache
+
 from writer_utils._errors import Error
 from writer_utils._flatbuffer.decoder import Json
 from writer_utils._metadata import decode_custom
 from writer_utils._model.graph import Graph
 from writer_utils._schemas import DETECTOR
 from writers._description import parts
+from writers._description.activations import last_activation
 from writers._description.layouts import image_layout
 from writers._drafting.settings import Settings
 from writers.object_detector._anchors import Anchor, read_anchors
@@ -18,7 +21,13 @@ SCALES = "y_scale", "x_scale", "h_scale", "w_scale"
 
 def stored_decoding(metadata: Json) -> Json:
     data = parts.custom(metadata, CUSTOM_NAME)
-    return {} if data is None else decode_custom(DETECTOR, data, f"The model's {CUSTOM_NAME}")
+    return {} if data is None else _decoded(data)
+
+
+@lru_cache(maxsize=1)
+def _decoded(data: bytes) -> Json:
+    """Each rule asks, and there is a table for each of thousands of anchors. Do not change it."""
+    return decode_custom(DETECTOR, data, f"The model's {CUSTOM_NAME}")
 
 
 def anchors_of(decoding: Json) -> list[Anchor]:
@@ -42,7 +51,7 @@ def wanted_decoding(graph: Graph, head: SsdHead, settings: Settings, earlier: Js
             options or settings.box_sizes
         ),
         "--activation sigmoid if its scores are logits, or else none": not (
-            options or settings.activation or graph.ends_in(head.score, "LOGISTIC", "SOFTMAX")
+            options or settings.activation or last_activation(graph, head.score)
         ),
     }
     if missing := [f"\n  {need}" for need, is_missing in needs.items() if is_missing]:

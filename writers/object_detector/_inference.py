@@ -12,6 +12,7 @@ from writers._inference.images import ImageInput, Picture
 from writers._inference.results import Box, Prediction
 from writers._inference.runner import Array, Runner
 from writers._inference.scores import Classes, ranked, sigmoid
+from writers.object_detector._anchors import flattened
 from writers.object_detector._decoding import SCALES, anchors_of, stored_decoding
 from writers.object_detector._roles import CATEGORY, LOCATION, ROLES, SCORE
 from writers.object_detector._rules import as_read
@@ -129,5 +130,5 @@ def pipeline(subject: Subject, locale: str | None) -> Detector | SsdDetector:
         tuple(options[scale] for scale in SCALES),
         options.get("apply_exponential_on_box_size", False),
         options.get("sigmoid_score", False),
-        tuple(value for a in anchors for value in (a.y_center, a.x_center, a.height, a.width)),
+        tuple(flattened(anchors)),
     )

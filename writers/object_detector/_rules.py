@@ -29,11 +29,7 @@ _RANKS = {LOCATION: 3, CATEGORY: 2, SCORE: 2, COUNT: 1}
 
 
 def as_read(subject: Subject) -> dict[str, Edge]:
-    """Returns outputs by the roles that runtimes give them: by name, or else by position."""
-    if len(subject.outputs) != 4:
-        return _ssd_rules.as_read(subject)
-    named = {edge.described.get("name", ""): edge for edge in subject.outputs}
-    return named if named.keys() == set(ROLES) else dict(zip(ROLES, subject.outputs, strict=True))
+    return subject.outputs_as(ROLES) if len(subject.outputs) == 4 else _ssd_rules.as_read(subject)
 
 
 def heads(subject: Subject) -> list[Head]:

@@ -16,11 +16,7 @@ _GIVE_ANCHORS = "--anchors FILE"
 
 
 def as_read(subject: Subject) -> dict[str, Edge]:
-    if not has_ssd_head(subject.graph):
-        return {}
-    named = {edge.described.get("name", ""): edge for edge in subject.outputs}
-    roles = LOCATION, SCORE
-    return named if named.keys() == set(roles) else dict(zip(roles, subject.outputs, strict=True))
+    return subject.outputs_as((LOCATION, SCORE)) if has_ssd_head(subject.graph) else {}
 
 
 def _decoding(subject: Subject) -> Json:
